@@ -1,6 +1,9 @@
 package subjects
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // AgentList is the reply on the Agents subject.
 type AgentList struct {
@@ -132,18 +135,30 @@ const (
 	FormatDigits     TimeFormat = "yyyymmdd"
 	FormatMonth      TimeFormat = "yyyy-mm"
 	FormatMonthDigit TimeFormat = "yyyymm"
-	FormatYear       TimeFormat = "yyyy" // with Timeline.MonthColumn, a year and a month
+	FormatYear       TimeFormat = "yyyy"
 	FormatFiscalYear TimeFormat = "fiscal_yyyy"
 )
 
 // Timeline says which dates a column holds.
 type Timeline struct {
-	Format      TimeFormat `json:"format"`
-	MonthColumn string     `json:"month_column,omitempty"`
+	Format TimeFormat `json:"format"`
+	// These columns hold the rest of each date, where this one has only its year or fiscal year.
+	QuarterColumn string `json:"quarter_column,omitempty"`
+	MonthColumn   string `json:"month_column,omitempty"`
+	DayColumn     string `json:"day_column,omitempty"`
 	// Grain is the finest period that the rows tell apart.
 	Grain Grain `json:"grain"`
 	// Step is set where the dates are always a week, a quarter or a year apart, so that each stands for one.
 	Step Grain `json:"step,omitempty"`
 	// Covers is in order. A long stretch without rows splits it.
 	Covers []Period `json:"covers,omitempty"`
+	// Ragged says that each thing has a row on nearly every date that is covered, but not on all.
+	Ragged bool `json:"ragged,omitempty"`
+	// RestDays are the days of the week, from 0 on Monday, on which a daily series seldom has rows.
+	RestDays []int `json:"rest_days,omitempty"`
+}
+
+// Parts names the other columns that a date is made of.
+func (t *Timeline) Parts() []string {
+	return slices.DeleteFunc([]string{t.QuarterColumn, t.MonthColumn, t.DayColumn}, func(name string) bool { return name == "" })
 }

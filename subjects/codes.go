@@ -40,6 +40,7 @@ const (
 	CodeResultRerun         Code = "result_rerun"
 	CodeTruncated           Code = "truncated"
 	CodeValuesMissing       Code = "values_missing"
+	CodeDatesMissing        Code = "dates_missing"
 	CodeNotMerged           Code = "not_merged"
 	CodeSourcesDisagree     Code = "sources_disagree"
 	CodeTokenLimit          Code = "token_limit"

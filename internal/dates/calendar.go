@@ -15,10 +15,11 @@ type Calendar struct {
 	FiscalStart time.Month `json:"fiscal_start,omitempty"`
 }
 
-func (c Calendar) fiscalStart() int { return int(cmp.Or(c.FiscalStart, time.April)) }
+// FirstMonth is that of the fiscal year.
+func (c Calendar) FirstMonth() int { return int(cmp.Or(c.FiscalStart, time.April)) }
 
 // FiscalYear returns the days of the fiscal year that starts in year.
-func (c Calendar) FiscalYear(year int) subjects.Period { return Months(year, c.fiscalStart(), 12) }
+func (c Calendar) FiscalYear(year int) subjects.Period { return Months(year, c.FirstMonth(), 12) }
 
 // Bucket returns the unit of time that holds d. A weekday's is the day itself.
 func (c Calendar) Bucket(d subjects.Date, grain subjects.Grain) subjects.Period {
@@ -31,11 +32,11 @@ func (c Calendar) Bucket(d subjects.Date, grain subjects.Grain) subjects.Period 
 	case subjects.Quarter:
 		return block(d, 1, 3)
 	case subjects.FiscalQuarter:
-		return block(d, c.fiscalStart(), 3)
+		return block(d, c.FirstMonth(), 3)
 	case subjects.Year:
 		return block(d, 1, 12)
 	case subjects.FiscalYear:
-		return block(d, c.fiscalStart(), 12)
+		return block(d, c.FirstMonth(), 12)
 	default:
 		return subjects.Period{From: d, To: d}
 	}
@@ -72,7 +73,7 @@ func (c Calendar) BucketName(d subjects.Date, grain subjects.Grain, l lang.Langu
 	case subjects.Quarter:
 		return fmt.Sprintf("%d-Q%d", YearOf(start), (month+2)/3)
 	case subjects.FiscalQuarter:
-		return l.Sprintf("%d年度Q%d", "FY%d-Q%d", fiscalYear, (month-c.fiscalStart()+12)%12/3+1)
+		return l.Sprintf("%d年度Q%d", "FY%d-Q%d", fiscalYear, (month-c.FirstMonth()+12)%12/3+1)
 	case subjects.Year:
 		return string(start[:4])
 	case subjects.FiscalYear:
@@ -140,7 +141,7 @@ func (c Calendar) StartOf(name string, grain subjects.Grain) (subjects.Date, boo
 	case subjects.Year:
 		name += "-01-01"
 	case subjects.FiscalYear:
-		name += fmt.Sprintf("-%02d-01", c.fiscalStart())
+		name += fmt.Sprintf("-%02d-01", c.FirstMonth())
 	}
 	_, ok := Parse(subjects.Date(name))
 	return subjects.Date(name), ok && name >= "1000" && name < "3000"

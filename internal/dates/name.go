@@ -2,7 +2,9 @@ package dates
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
@@ -18,4 +20,21 @@ func (c Calendar) InName(name string) subjects.Period {
 		return subjects.Period{}
 	}
 	return subjects.Period{From: mentions[0].Period.From, To: mentions[0].Period.To}
+}
+
+var numberedMonth = regexp.MustCompile(`^(0?[1-9]|1[0-2]) ?(?:月[度分末]?)?$`)
+
+// MonthNamed reads a month without a year, such as 4月, 04 or Apr. It returns 0 for anything else.
+func MonthNamed(name string) int {
+	name = strings.TrimSuffix(strings.TrimSpace(lang.Fold(name)), ".")
+	if m := numberedMonth.FindStringSubmatch(name); m != nil {
+		month, _ := strconv.Atoi(m[1])
+		return month
+	}
+	for month := time.January; month <= time.December && len(name) >= 3; month++ {
+		if strings.HasPrefix(strings.ToLower(month.String()), name) {
+			return int(month)
+		}
+	}
+	return 0
 }

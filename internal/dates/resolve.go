@@ -53,7 +53,7 @@ func (c Clock) trailing(unit subjects.Grain, n int) subjects.Period {
 func (c Calendar) within(year int, p phrase) (subjects.Period, bool) {
 	first := 1
 	if p.fiscal {
-		first = c.fiscalStart()
+		first = c.FirstMonth()
 	}
 	switch {
 	case p.half != 0:

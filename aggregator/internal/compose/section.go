@@ -50,6 +50,7 @@ func (s *section) build() {
 	s.flawed = map[int]bool{}
 	s.checkResults()
 	s.checkCoverage()
+	s.nameGaps()
 	var sources []merge.Source
 	for i, result := range s.results {
 		// A count of 0 for dates that a source does not hold is no finding.
@@ -126,65 +127,6 @@ func causeOf(result subjects.Result) string {
 		return string(result.Status)
 	}
 	return cmp.Or(result.Error.Message, string(result.Error.Code))
-}
-
-// covers returns the dates that a task's source holds, or nil if they are unknown. What the source
-// says itself is newer than its card.
-func (s *section) covers(i int) []subjects.Period {
-	if own := s.results[i].Covers; len(own) > 0 && !slices.ContainsFunc(own, dates.Malformed) {
-		return own
-	}
-	return s.tasks[i].Covers
-}
-
-func (s *section) allCovers() []subjects.Period {
-	var covers []subjects.Period
-	for i := range s.tasks {
-		covers = append(covers, s.covers(i)...)
-	}
-	return dates.Union(covers)
-}
-
-// checkCoverage names the days that were asked about and that some lane lacks. Where none were asked
-// about, each lane should have those that the others have.
-func (s *section) checkCoverage() {
-	lanes := map[int][]int{}
-	for i, task := range s.tasks {
-		lanes[task.Lane] = append(lanes[task.Lane], i)
-	}
-	periods := s.part.Periods
-	if all := s.allCovers(); len(periods) == 0 && len(lanes) > 1 && len(all) > 0 && !s.part.Balance {
-		periods = []subjects.Period{dates.Hull(all)}
-		periods[0].Label = s.l.Pick("全期間", "all dates")
-	}
-	for lane := range len(lanes) {
-		var covers []subjects.Period
-		var agents []string
-		for _, i := range lanes[lane] {
-			covers, agents = append(covers, s.covers(i)...), append(agents, s.tasks[i].Agent)
-		}
-		if slices.ContainsFunc(lanes[lane], func(i int) bool { return s.covers(i) == nil }) {
-			continue
-		}
-		names := s.l.List(slices.Compact(agents))
-		for p, period := range periods {
-			held, missing := dates.Intersect(period, covers...), dates.Missing(period, covers)
-			switch {
-			case len(missing) == 0:
-				continue
-			case s.part.Balance && len(held) > 0 && s.part.Reading.Latest && dates.DaysBetween(dates.End(dates.Hull(held)), dates.End(period)) < 7:
-				// A balance needs only a date near the period's end, which the answer names.
-				continue
-			case len(held) == 0:
-				s.lack(subjects.CodePeriodNotCovered, s.l.Sprintf("%[2]s には%[1]sのデータがありません。収録期間は %[3]s です。",
-					"There is no data for %s in %s, whose dates are %s.", period.Label, names, dates.Spans(s.l, dates.Union(covers)...)))
-			default:
-				s.lack(subjects.CodePeriodPartlyCovered, s.l.Sprintf("%[1]sのデータは %[2]s の分しかありません(%[4]s)。%[3]s は含まれていません。",
-					"The data for %[1]s covers only %[2]s (%[4]s), and not %[3]s.", period.Label, dates.Spans(s.l, held...), dates.Spans(s.l, missing...), names))
-			}
-			s.flawed[p] = true
-		}
-	}
 }
 
 // showEach gives each result as its agent gave it.

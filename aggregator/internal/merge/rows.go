@@ -17,7 +17,7 @@ type row struct {
 	Group
 	// day is the first of the source's own unit of time, if it gave one.
 	day     subjects.Date
-	date    string // as the source wrote it
+	date    string // as an answer names it
 	bucket  string
 	lane    int
 	figures []subjects.Cell
@@ -65,7 +65,9 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 		key, order := cells[i], cells[i]
 		day, dated := m.Calendar.StartOf(key.String(), group.Grain)
 		if dated = dated && plan.Timed(group); dated {
-			r.day, r.date = day, key.String()
+			if r.day, r.date = day, key.String(); group.Grain == subjects.FiscalYear {
+				r.date = m.Calendar.BucketName(day, group.Grain, m.Language)
+			}
 		}
 		switch {
 		case i >= len(m.groups) && plan.Timed(group):

@@ -18,7 +18,6 @@ func (p *parser) classify(tokens []*token) {
 	}
 	joined, after := unknown, ""
 	for i, t := range tokens {
-		vocabularyKind := t.kind
 		switch t.kind = kinds[i]; t.kind {
 		case and, or:
 			joined = max(joined, t.kind)
@@ -30,7 +29,7 @@ func (p *parser) classify(tokens []*token) {
 			if t.word = (word{kind: columnName}); len(t.columns) == 1 {
 				t.column = p.family.column(t.columns[0].column)
 			}
-			p.asTime(t, vocabularyKind)
+			p.asTime(t)
 		case tableName, sourceName, valueName:
 			t.word = word{kind: t.kind}
 		}
@@ -175,12 +174,27 @@ func (p *parser) namesThings(t *token) bool {
 }
 
 // asTime turns the name of a time column into a unit of time.
-func (p *parser) asTime(t *token, vocabularyKind kind) {
+func (p *parser) asTime(t *token) {
 	if t.column == nil {
 		return
 	}
-	for _, column := range p.family.where(isTime) {
+	times := p.family.where(isTime)
+	// 月 may complete both 年 and 年度, and then goes with the table's own.
+	if own := slices.Index(times, p.family.column(p.family.table().DateColumn)); own > 0 {
+		times[0], times[own] = times[own], times[0]
+	}
+	for _, column := range times {
+		if t.kind == unit {
+			return
+		}
 		switch t.column.Name {
+		case column.Time.QuarterColumn:
+			t.word, t.column = word{kind: unit, grain: subjects.Quarter}, column
+			if column.Time.Format == subjects.FormatFiscalYear {
+				t.grain = subjects.FiscalQuarter
+			}
+		case column.Time.DayColumn:
+			t.word, t.column = word{kind: unit, grain: subjects.Day}, column
 		case column.Time.MonthColumn:
 			t.word, t.column = word{kind: unit, grain: subjects.Month}, column
 		case column.Name:
@@ -188,8 +202,11 @@ func (p *parser) asTime(t *token, vocabularyKind kind) {
 			if t.columns[0].fit == partOf {
 				t.style = event
 			}
-			if vocabularyKind == unit && column.Time.Format == subjects.FormatYear {
+			switch column.Time.Format {
+			case subjects.FormatYear:
 				t.grain = subjects.Year
+			case subjects.FormatFiscalYear:
+				t.grain = subjects.FiscalYear
 			}
 		}
 	}

@@ -103,8 +103,12 @@ func lexicon(source Source) []entry {
 		if conceptOf(name) == glossary["quantity"] && ofSales(source.Table) {
 			named(e, partOf, "units sold")
 		}
+		// Beside a column of years, 4月 is a period like any other.
+		months := slices.ContainsFunc(source.Table.Columns, func(c subjects.ColumnCard) bool {
+			return c.Time != nil && (c.Time.MonthColumn == column.Name || c.Time.DayColumn == column.Name)
+		})
 		for _, value := range column.Values {
-			if e.value = value; len([]rune(value)) <= maxValueLength {
+			if e.value = value; len([]rune(value)) <= maxValueLength && (!months || slices.Contains(column.Totals, value)) {
 				folded := lang.Fold(value)
 				add(e, exact, folded)
 				configured(e, value)

@@ -60,7 +60,11 @@ func (p *parser) composeList(trending bool) {
 	r := &p.reading
 	add := func(column *subjects.ColumnCard) {
 		if column != nil && !slices.Contains(r.Columns, column.Name) {
-			r.Columns = append(r.Columns, column.Name)
+			if r.Columns = append(r.Columns, column.Name); isTime(column) {
+				r.Columns = append(r.Columns, slices.DeleteFunc(column.Time.Parts(), func(part string) bool {
+					return slices.Contains(r.Columns, part) || p.family.column(part) == nil
+				})...)
+			}
 		}
 	}
 	key := p.listKey()
@@ -83,7 +87,6 @@ func (p *parser) composeList(trending bool) {
 		if t.kind == unit {
 			if column := p.timeline(); column != nil && p.timeGroup(t.grain).Grain == unitOf(column) {
 				add(column)
-				add(p.family.column(column.Time.MonthColumn))
 			} else {
 				p.needsOperation()
 			}

@@ -94,9 +94,7 @@ func datesOfRows(table *subjects.TableCard) (names []string) {
 	}
 	// Where each thing has one row, its date is only when that row was last changed.
 	if date := table.Column(table.DateColumn); date != nil && (len(table.Key) == 0 || slices.Contains(table.Key, date.Name)) {
-		if names = append(names, date.Name); date.Time.MonthColumn != "" {
-			names = append(names, date.Time.MonthColumn)
-		}
+		names = append(append(names, date.Name), date.Time.Parts()...)
 	}
 	return names
 }

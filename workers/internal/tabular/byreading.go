@@ -43,7 +43,11 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 		}
 		result.Columns[i] = column
 	}
-	result.Warnings, err = c.warnOfEmpties(ctx)
+	if result.Warnings, err = c.warnOfEmpties(ctx); err != nil {
+		return result, err
+	}
+	gaps, err := c.warnOfGaps(ctx)
+	result.Warnings = append(result.Warnings, gaps...)
 	return tidy(result, *task.Reading), err
 }
 

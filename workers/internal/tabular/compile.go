@@ -187,10 +187,13 @@ func clause(keyword string, items []string, separator string) string {
 }
 
 func (c *compiler) rankKey() string {
-	if len(c.reading.Measures) == 0 {
-		return c.quoted(c.reading.Rank.Column)
+	if len(c.reading.Measures) > 0 {
+		return c.figure(c.reading.Rank.Measure)
 	}
-	return c.figure(c.reading.Rank.Measure)
+	if column := c.column(c.reading.Rank.Column); column.Time != nil && len(column.Time.Parts()) > 0 && !c.reading.Distinct {
+		return c.time(column.Name).unit(column.Time.Grain)
+	}
+	return c.quoted(c.reading.Rank.Column)
 }
 
 func (c *compiler) figure(measure int) string {

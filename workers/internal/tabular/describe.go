@@ -35,7 +35,7 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 			continue
 		}
 		table.Columns = slices.Clone(table.Columns)
-		s := survey{agent: a, table: &table, from: tableSQL(&table)}
+		s := survey{agent: a, table: &table, from: tableSQL(&table), days: map[string][]subjects.Date{}}
 		if s.run(ctx); s.err != nil {
 			return card, s.err
 		}
@@ -79,6 +79,8 @@ type survey struct {
 	table   *subjects.TableCard
 	from    string
 	sampled bool
+	// days has the first day of each unit of time that a column holds.
+	days map[string][]subjects.Date
 	// err is set when the source itself fails, after which nothing more is asked.
 	err error
 }
@@ -110,6 +112,9 @@ func (s *survey) run(ctx context.Context) {
 		if column.Role == subjects.RoleLabel && (column.Type == subjects.TypeText || column.Type == subjects.TypeInteger) {
 			s.findValues(ctx, column)
 		}
+	}
+	for i := range s.table.Columns {
+		column := &s.table.Columns[i]
 		s.findTime(ctx, column)
 		// Numbers are matched as numbers, not as words.
 		if column.Type != subjects.TypeText || column.Time != nil {
@@ -122,6 +127,7 @@ func (s *survey) run(ctx context.Context) {
 	s.table.DateColumn = s.dateColumn(s.table)
 	s.findKey(ctx, s.findPeriodic(ctx))
 	s.findTotals(ctx)
+	s.findRagged(ctx)
 }
 
 // sample is the table, or so much of these columns as is looked at.
@@ -211,7 +217,7 @@ func (s *survey) findKey(ctx context.Context, echoes []string) {
 	date := s.table.Column(s.table.DateColumn)
 	series := date != nil && named(date, seriesDateName) && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Role == subjects.RoleBalance })
 	for i, column := range s.table.Columns {
-		if s.trait(s.table, column.Name) == Large || slices.Contains(echoes, column.Name) {
+		if s.trait(s.table, column.Name) == Large || slices.Contains(echoes, column.Name) || date != nil && slices.Contains(date.Time.Parts(), column.Name) {
 			continue
 		}
 		if column.Role == subjects.RoleLabel && (column.Type == subjects.TypeText || column.Type == subjects.TypeInteger) && !column.Unique {
@@ -231,9 +237,13 @@ func (s *survey) findKey(ctx context.Context, echoes []string) {
 		}
 		var groups []string
 		for _, column := range columns {
-			if column.Time != nil {
+			switch {
+			case column.Time != nil && len(column.Time.Parts()) > 0:
+				// Rows that sum up several months have no date, and still differ.
+				groups = append(groups, dateNames(column)...)
+			case column.Time != nil:
 				groups = append(groups, s.timeSQL(s.table, column).unit(column.Time.Grain))
-			} else {
+			default:
 				groups = append(groups, s.db.Dialect().exact(column.Column))
 			}
 		}

@@ -19,6 +19,19 @@ func source(card *subjects.Card, table *subjects.TableCard, reading subjects.Rea
 		return table, rowsSQL(table)
 	}
 	wide, needed, selected := plan.Widen(card, table), map[int]bool{}, "t0.*"
+	for _, name := range borrowed {
+		if column := wide.Column(name); column != nil && column.Time != nil {
+			hop, _ := wide.Origin(name)
+			timeline := *column.Time
+			for _, part := range []*string{&timeline.QuarterColumn, &timeline.MonthColumn, &timeline.DayColumn} {
+				if *part != "" && wide.Column(wide.Hops[hop].Borrowed(*part)) != nil {
+					*part = wide.Hops[hop].Borrowed(*part)
+					borrowed = append(borrowed, *part)
+				}
+			}
+			column.Time = &timeline
+		}
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(borrowed))) {
 		hop, column := wide.Origin(name)
 		selected += fmt.Sprintf(", t%d.%s AS %s", hop+1, sqlguard.QuoteName(column), sqlguard.QuoteName(name))

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	periodName  = regexp.MustCompile(`^(?:和暦|元号|年次?|年度|年月|月|週|期|四半期|期間|時点|調査年|year|fy|quarter|month|week|period)$|^時間軸`)
+	periodName  = regexp.MustCompile(`^(?:和暦|元号|年次?|年度|年月|月|週|日|期|四半期|期間|時点|調査年|year|fy|quarter|month|week|day|period)$|^時間軸`)
 	periodValue = regexp.MustCompile(`^(?:(?:\d{4}|(?:令和|平成|昭和|大正|[rhs])(?:\d\d?|元))年.{0,12}|\d\d?月末?|(?:\d{4}[ -]?)?(?:q[1-4]|[1-4]q)(?: \d{4})?|第[1-4]四半期|[上下]半?期|fy ?\d{2,4}|` +
 		`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})$`)
 )
@@ -26,7 +26,7 @@ func (s *survey) findPeriodic(ctx context.Context) (echoes []string) {
 		switch {
 		case column.Role != subjects.RoleLabel || !byValues && !named(column, periodName):
 		case column.Type == subjects.TypeText && len(column.Values) < 2:
-		case date != nil && date.Time.MonthColumn == column.Name:
+		case date != nil && slices.Contains(date.Time.Parts(), column.Name):
 		case date != nil && s.follows(ctx, column, date):
 			echoes = append(echoes, column.Name)
 		default:
@@ -38,10 +38,16 @@ func (s *survey) findPeriodic(ctx context.Context) (echoes []string) {
 
 // follows reports whether a column has one value for each date.
 func (s *survey) follows(ctx context.Context, column, date *subjects.ColumnCard) bool {
-	name, names := sqlguard.QuoteName(column.Name), []string{sqlguard.QuoteName(date.Name)}
-	if date.Time.MonthColumn != "" {
-		names = append(names, sqlguard.QuoteName(date.Time.MonthColumn))
-	}
+	name, names := sqlguard.QuoteName(column.Name), dateNames(date)
 	several, ok := s.rows(ctx, 1, "SELECT 1 FROM %s%s HAVING MIN(%s) <> MAX(%[3]s)", s.sample(append(names, name)...), clause(" GROUP BY ", names, ", "), name)
 	return ok && len(several.Rows) == 0
+}
+
+// dateNames quotes the columns that a date is made of.
+func dateNames(date *subjects.ColumnCard) []string {
+	names := []string{sqlguard.QuoteName(date.Name)}
+	for _, part := range date.Time.Parts() {
+		names = append(names, sqlguard.QuoteName(part))
+	}
+	return names
 }

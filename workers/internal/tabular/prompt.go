@@ -144,6 +144,9 @@ func (d Dialect) definition(table *subjects.TableCard, question string, samples 
 			if notes = append(notes, dates.Spans(lang.English, dates.Hull(t.Covers))); t.Format != subjects.FormatNative {
 				notes = append(notes, "written "+string(t.Format))
 			}
+			if parts := t.Parts(); len(parts) > 0 {
+				notes = append(notes, "makes a date with "+strings.Join(parts, " and "))
+			}
 		}
 		for n, value := range column.Values {
 			// Most of a value will do, since 東京 is how people say 東京都.

@@ -123,6 +123,11 @@ func (a *agent) dateColumn(table *subjects.TableCard) string {
 		func(c subjects.ColumnCard) bool { return named(&c, plainDateName) },
 		// order_date in orders.
 		func(c subjects.ColumnCard) bool { return own != "" && strings.HasPrefix(lang.Spoken(c.Name), own) },
+		// 年度 only says again what 年 and 月 do.
+		func(c subjects.ColumnCard) bool {
+			return !named(&c, plainYearName) || c.Time.Format == subjects.FormatYear && len(c.Time.Parts()) > 0 ||
+				!slices.ContainsFunc(table.Columns, func(other subjects.ColumnCard) bool { return other.Name != c.Name && tellsMonths(&other) })
+		},
 	} {
 		if kept := slices.DeleteFunc(slices.Clone(times), func(c subjects.ColumnCard) bool { return !preferred(c) }); len(kept) > 0 {
 			times = kept
@@ -132,4 +137,10 @@ func (a *agent) dateColumn(table *subjects.TableCard) string {
 		return ""
 	}
 	return times[0].Name
+}
+
+// tellsMonths reports whether a column plainly holds the calendar month of each row.
+func tellsMonths(column *subjects.ColumnCard) bool {
+	return column.Time != nil && column.Time.Format != subjects.FormatFiscalYear &&
+		(len(column.Time.Parts()) > 0 || named(column, monthPart.name) && named(column, seriesDateName))
 }

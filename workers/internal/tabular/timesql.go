@@ -3,6 +3,7 @@ package tabular
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 // timeSQL writes SQL about one time column, however that holds its dates.
 type timeSQL struct {
 	*subjects.ColumnCard
+	table    *subjects.TableCard
 	name     string
 	zoned    bool
 	dialect  Dialect
@@ -21,7 +23,7 @@ type timeSQL struct {
 }
 
 func (a *agent) timeSQL(table *subjects.TableCard, column *subjects.ColumnCard) timeSQL {
-	return timeSQL{column, sqlguard.QuoteName(column.Name), a.trait(table, column.Name) == Zoned, a.db.Dialect(), a.env.Calendar}
+	return timeSQL{column, table, sqlguard.QuoteName(column.Name), a.trait(table, column.Name) == Zoned, a.db.Dialect(), a.env.Calendar}
 }
 
 // unit gives a row's day (2022-03-05), month (2022-03) or year (2022).
@@ -55,11 +57,55 @@ func (t timeSQL) unit(grain subjects.Grain) string {
 	case subjects.FormatDigits:
 		return t.joined(fmt.Sprintf("substr(substr(%[1]s, 1, 4) || '-' || substr(%[1]s, 5, 2) || '-' || substr(%[1]s, 7), 1, %[2]d)", text, length), t.name)
 	}
-	if t.Time.MonthColumn != "" {
-		month := sqlguard.QuoteName(t.Time.MonthColumn)
-		return t.joined(fmt.Sprintf("%s || '-' || substr(%s, 2)", t.text(t.year()), t.text("100 + "+month)), t.name, month)
+	if !t.split() {
+		return t.year()
 	}
-	return t.year()
+	year, month := t.yearAndMonth()
+	unit := fmt.Sprintf("%s || '-' || substr(%s, 2)", t.text(year), t.text("100 + "+month))
+	if t.Time.DayColumn == "" {
+		return t.joined(unit, t.name, month)
+	}
+	day := t.part(dayPart, t.Time.DayColumn)
+	return t.joined(fmt.Sprintf("substr(%s || '-' || substr(%s, 2), 1, %d)", unit, t.text("100 + "+day), length), t.name, month, day)
+}
+
+// split reports whether a date is spread over several columns.
+func (t timeSQL) split() bool { return len(t.Time.Parts()) > 0 }
+
+// yearAndMonth gives the calendar's, of a split date. A quarter is dated by its last month.
+func (t timeSQL) yearAndMonth() (year, month string) {
+	first := 1
+	if t.Time.Format == subjects.FormatFiscalYear {
+		first = t.calendar.FirstMonth()
+	}
+	if t.Time.MonthColumn != "" {
+		month = t.part(monthPart, t.Time.MonthColumn)
+	} else {
+		month = "CASE " + t.part(quarterPart, t.Time.QuarterColumn)
+		for quarter := 1; quarter <= 4; quarter++ {
+			month += fmt.Sprintf(" WHEN %d THEN %d", quarter, (first+3*quarter-2)%12+1)
+		}
+		month += " END"
+	}
+	if first == 1 {
+		return t.year(), month
+	}
+	return fmt.Sprintf("(%s + CASE WHEN %s < %d THEN 1 ELSE 0 END)", t.year(), month, first), month
+}
+
+// part gives a column of months, quarters or days as a number, which is null in a row that sums up several.
+func (t timeSQL) part(kind datePart, name string) string {
+	column := t.table.Column(name)
+	if column == nil || column.Type != subjects.TypeText {
+		return sqlguard.QuoteName(name)
+	}
+	cases := "CASE " + t.dialect.exact(column.Column)
+	for _, value := range slices.SortedStableFunc(slices.Values(column.Values), func(a, b string) int { return kind.number(a) - kind.number(b) }) {
+		if number := kind.number(value); number > 0 {
+			cases += fmt.Sprintf(" WHEN %s THEN %d", sqlguard.QuoteText(value), number)
+		}
+	}
+	return cases + " END"
 }
 
 func (t timeSQL) text(expression string) string {
@@ -86,8 +132,11 @@ func (t timeSQL) year() string {
 func (t timeSQL) within(period subjects.Period) string {
 	column := t.name
 	switch {
-	case t.Time.MonthColumn != "":
-		column = fmt.Sprintf("%s * 100 + %s", t.year(), sqlguard.QuoteName(t.Time.MonthColumn))
+	case t.split():
+		year, month := t.yearAndMonth()
+		if column = year + " * 100 + " + month; t.Time.DayColumn != "" {
+			column = fmt.Sprintf("(%s) * 100 + %s", column, t.part(dayPart, t.Time.DayColumn))
+		}
 	case t.Time.Format == subjects.FormatYear || t.Time.Format == subjects.FormatFiscalYear:
 		column = t.year()
 	}
@@ -113,7 +162,9 @@ func (t timeSQL) literal(day subjects.Date) string {
 		return sqlguard.QuoteText(strings.ReplaceAll(iso, "-", "/"))
 	case format == subjects.FormatMonth:
 		return sqlguard.QuoteText(iso[:7])
-	case t.Time.MonthColumn != "":
+	case t.Time.DayColumn != "":
+		return digits
+	case t.split():
 		return digits[:6]
 	case format == subjects.FormatYear, format == subjects.FormatFiscalYear:
 		return strconv.Itoa(dates.YearOf(t.calendar.Bucket(day, t.Time.Grain).From))

@@ -21,7 +21,11 @@ func (s *survey) findTotals(ctx context.Context) {
 			s.checkTotals(column)
 		} else if column.Role == subjects.RoleLabel {
 			column.Totals = slices.DeleteFunc(slices.Clone(column.Values), func(v string) bool { return !lang.IsTotal(v) })
-			column.Overlaps = overlapping(s.table, column)
+			if several := summaries(s.table, column); len(several) > 0 {
+				column.Totals = several
+			} else {
+				column.Overlaps = overlapping(s.table, column)
+			}
 		}
 		if len(column.Values) > 0 && len(column.Totals) == len(column.Values) && s.declared(s.table, column).Totals == nil {
 			column.Totals = nil
