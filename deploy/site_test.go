@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -90,23 +89,13 @@ func (s *site) run(name, program string, args ...string) {
 	s.processes[name] = start(s.t, name, s.dir, program, env, args)
 }
 
-func freePorts(t *testing.T, count int) (ports []string) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
-		defer listener.Close()
-		ports = append(ports, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
-	}
-	return ports
-}
-
 // startCluster returns once the streams and the consumers are there.
 func (s *site) startCluster() {
 	// Compose mounts them side by side.
 	for _, file := range []string{"server.conf", "users.conf"} {
 		testenv.Write(s.t, s.dir, file, read(s.t, "nats", file))
 	}
-	ports := freePorts(s.t, 9)
+	ports := testenv.FreePorts(s.t, 9)
 	var routes []string
 	for _, port := range ports[:3] {
 		routes = append(routes, "nats://127.0.0.1:"+port)

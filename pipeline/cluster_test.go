@@ -2,32 +2,30 @@ package pipeline
 
 import (
 	"fmt"
-	"net"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/yoriai/yoriai/internal/testenv"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 func newCluster(t *testing.T) []*node {
-	// A server must know its routes before it starts, so their ports are held until then.
-	var held []net.Listener
+	ports := testenv.FreePorts(t, 3)
 	var routes []string
-	for range 3 {
-		listener := must(net.Listen("tcp", "127.0.0.1:0"))
-		held, routes = append(held, listener), append(routes, "nats://"+listener.Addr().String())
+	for _, port := range ports {
+		routes = append(routes, "nats://127.0.0.1:"+port)
 	}
 	var nodes []*node
-	for i, listener := range held {
-		check(t, listener.Close())
+	for i, port := range ports {
 		nodes = append(nodes, newNode(t, func(o *server.Options) {
 			o.ServerName, o.Routes = fmt.Sprint("n", i), server.RoutesFromStr(strings.Join(routes, ","))
 			o.DontListen, o.Host, o.Port = false, "127.0.0.1", server.RANDOM_PORT
-			o.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, NoAdvertise: true}
+			o.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: must(strconv.Atoi(port)), NoAdvertise: true}
 		}))
 	}
 	eventually(t, "the cluster has a leader", func() bool {

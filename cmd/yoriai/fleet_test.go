@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,7 +52,10 @@ func newFleet(t *testing.T, settings string, patience time.Duration) *fleet {
 		stop()
 		f.running.Wait()
 	})
-	addresses := freeAddresses(6)
+	var addresses []string
+	for _, port := range testenv.FreePorts(t, 6) {
+		addresses = append(addresses, "127.0.0.1:"+port)
+	}
 	clients, routes := addresses[:3], addresses[3:]
 	for i := range clients {
 		name := fmt.Sprint("n", i)
@@ -77,17 +79,6 @@ func newFleet(t *testing.T, settings string, patience time.Duration) *fleet {
 		}
 	}
 	return f
-}
-
-// freeAddresses lie below the ports that outgoing connections take, so each stays free while its server is down.
-func freeAddresses(count int) (addresses []string) {
-	for port := 20_000 + os.Getpid()%1000*10; len(addresses) < count; port++ {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			addresses = append(addresses, listener.Addr().String())
-			_ = listener.Close()
-		}
-	}
-	return addresses
 }
 
 // keep logs to the test's artifacts, and fails it for a crash that no fault caused.

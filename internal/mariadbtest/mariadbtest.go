@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -67,24 +65,13 @@ func Start(t testing.TB, options ...string) Server {
 	// Another test may take the port between its choice and its use.
 	var err error
 	for range 3 {
-		var port string
-		if port, err = freePort(); err == nil {
-			err = run(t, program, append(common, "--port="+port))
-		}
-		if err == nil {
+		port := testenv.FreePorts(t, 1)[0]
+		if err = run(t, program, append(common, "--port="+port)); err == nil {
 			return Server{Address: "127.0.0.1:" + port, Password: password}
 		}
 	}
 	t.Fatal(err)
 	return Server{}
-}
-
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
 }
 
 // run returns once the server's log says that it is ready.

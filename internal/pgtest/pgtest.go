@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -44,12 +42,9 @@ func Start(t testing.TB) string {
 	}
 	// Another test may take the port between its choice and its use.
 	for range 3 {
-		var port int
-		if port, err = freePort(); err == nil {
-			err = server.run(t, port)
-		}
-		if err == nil {
-			return fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", server.password, port)
+		port := testenv.FreePorts(t, 1)[0]
+		if err = server.run(t, port); err == nil {
+			return fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%s/postgres?sslmode=disable", server.password, port)
 		}
 	}
 	t.Fatal(err)
@@ -86,14 +81,6 @@ func programs() string {
 	return ""
 }
 
-func freePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
-}
-
 type cluster struct{ bin, dir, password string }
 
 func (c cluster) command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
@@ -121,10 +108,10 @@ func (c cluster) create(ctx context.Context) error {
 }
 
 // run returns once the server's log says that it is ready.
-func (c cluster) run(t testing.TB, port int) error {
+func (c cluster) run(t testing.TB, port string) error {
 	ctx, stop := context.WithCancel(context.Background())
 	t.Cleanup(stop)
-	cmd, err := c.command(ctx, "postgres", "-p", strconv.Itoa(port), "-h", "127.0.0.1",
+	cmd, err := c.command(ctx, "postgres", "-p", port, "-h", "127.0.0.1",
 		"-c", "fsync=off", "-c", "unix_socket_directories=", "-c", "shared_buffers=16MB")
 	if err != nil {
 		return err

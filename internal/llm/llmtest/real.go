@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -51,7 +50,7 @@ func serve(t testing.TB, variable string, flags ...string) (name, baseURL string
 		testenv.Missing(t, "a model in "+variable+": make one with .ci/togguf.py, as docs/models.md shows")
 	}
 
-	port := freePort(t)
+	port := testenv.FreePorts(t, 1)[0]
 	var log bytes.Buffer
 	// One thread: llama.cpp's threads spin while they wait for each other, which crawls beside other tests.
 	server := exec.CommandContext(t.Context(), program,
@@ -78,16 +77,6 @@ func serve(t testing.TB, variable string, flags ...string) (name, baseURL string
 		}
 	}
 	return strings.TrimSuffix(filepath.Base(model), ".gguf"), root + "/v1"
-}
-
-func freePort(t testing.TB) string {
-	t.Helper()
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func healthy(ctx context.Context, root string) bool {
