@@ -114,7 +114,7 @@ func (t *conversation) next(parent context.Context) (reply, error) {
 			return reply{}, parent.Err()
 		case got.declined:
 			return reply{}, c.errorf("or its content filter declined to answer: word the question differently")
-		case got.cutOff && got.text == "" && got.calls == nil && d.thinkingTokens == 0:
+		case got.cutOff && got.text == "" && got.calls == nil && !got.padded && d.thinkingTokens == 0:
 			d.thinkingTokens = defaultThinkingTokens // it spent the whole cap on thinking
 			p = t.prompt(d)
 		case failed == nil:

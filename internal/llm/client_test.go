@@ -67,9 +67,10 @@ func TestTextHasNoThinking(t *testing.T) {
 
 func TestUnusableTextIsAnErrorWithUsage(t *testing.T) {
 	for part, reply := range map[string]llmtest.Reply{
-		"cut off":  {Content: "The capital is", FinishReason: "length"},
-		"empty":    {},
-		"declined": {FinishReason: "content_filter"},
+		"cut off":   {Content: "The capital is", FinishReason: "length"},
+		"token cap": {Content: strings.Repeat(" \n", 100), FinishReason: "length"},
+		"empty":     {},
+		"declined":  {FinishReason: "content_filter"},
 	} {
 		_, usage, err := newClient(t, inTurn(t, reply).Config()).Text(t.Context(), ask("Capital?"))
 		wantModelError(t, err, part)

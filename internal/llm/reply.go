@@ -15,7 +15,9 @@ type reply struct {
 	calls []openai.ToolCall
 	// cutOff says that the token cap ended it, and declined that the model or a filter would not answer.
 	cutOff, declined bool
-	usage            subjects.Usage
+	// padded says that it is all white space, in which a JSON grammar can trap a small model.
+	padded bool
+	usage  subjects.Usage
 	// These are only for traces.
 	id, model, reason string
 }
@@ -32,6 +34,7 @@ func readReply(response openai.ChatCompletionResponse) reply {
 	return reply{
 		id: response.ID, model: response.Model, reason: string(choice.FinishReason),
 		text:     withoutThinking(text.String()),
+		padded:   text.Len() > 0 && strings.TrimSpace(text.String()) == "" && choice.Message.ReasoningContent == "",
 		calls:    choice.Message.ToolCalls,
 		cutOff:   choice.FinishReason == openai.FinishReasonLength,
 		declined: choice.FinishReason == openai.FinishReasonContentFilter || choice.Message.Refusal != "",
