@@ -16,11 +16,30 @@ func (j *Journal) MaxBacklog() uint64 {
 	return uint64(cmp.Or(j.settings.JournalSize, defaultSize)) / 4 / taskBytes / lines
 }
 
-// fullness is a recent look at the journal's stream.
+// fill is a look at the journal's stream. most is 0 if the look failed, or the stream has no cap.
+type fill struct {
+	jetstream.StreamState
+	most uint64
+}
+
+func (j *Journal) lookAtFill(ctx context.Context) (jetstream.Stream, fill) {
+	stream, err := j.js.Stream(ctx, j.Names.AnswerStream())
+	if err != nil {
+		return nil, fill{}
+	}
+	return stream, fill{stream.CachedInfo().State, uint64(max(stream.CachedInfo().Config.MaxBytes, 0))}
+}
+
+// nearCap reports whether the journal would be within a tenth of its cap, with so many bytes more and fewer.
+func (f fill) nearCap(more, fewer uint64) bool {
+	return f.most > 0 && f.Bytes+more > f.most/10*9+fewer
+}
+
+// fullness keeps a recent fill.
 type fullness struct {
 	mu     sync.Mutex
 	looked time.Time
-	info   jetstream.StreamInfo
+	fill   fill
 }
 
 // AboutToDrop reports whether the journal is at its cap, and a record is in the quarter that goes next.
@@ -31,13 +50,12 @@ func (j *Journal) AboutToDrop(ctx context.Context, seq uint64) bool {
 	if time.Since(f.looked) > time.Second {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		if stream, err := j.js.Stream(ctx, j.Names.AnswerStream()); err == nil {
-			f.info = *stream.CachedInfo()
+		if stream, now := j.lookAtFill(ctx); stream != nil {
+			f.fill = now
 		}
 		f.looked = time.Now()
 	}
-	state, most := f.info.State, f.info.Config.MaxBytes
-	return most > 0 && state.Bytes > uint64(most)/10*9 && seq < state.FirstSeq+(state.LastSeq-state.FirstSeq)/4
+	return f.fill.nearCap(0, 0) && seq < f.fill.FirstSeq+(f.fill.LastSeq-f.fill.FirstSeq)/4
 }
 
 // door is what a router knows of the room for new runs.
@@ -84,12 +102,8 @@ func (j *Journal) AwaitRoom(ctx context.Context, size int) error {
 func (j *Journal) threatened(ctx context.Context) (oldest uint64, watched bool) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	stream, err := j.js.Stream(ctx, j.Names.AnswerStream())
-	if err != nil {
-		return 0, false
-	}
-	state, most := stream.CachedInfo().State, stream.CachedInfo().Config.MaxBytes
-	if most <= 0 || state.Bytes <= uint64(most)/4 {
+	stream, state := j.lookAtFill(ctx)
+	if state.most == 0 || state.Bytes <= state.most/4 {
 		return 0, false
 	}
 	consumer, err := stream.Consumer(ctx, j.Unanswered().Name())
@@ -101,7 +115,7 @@ func (j *Journal) threatened(ctx context.Context) (oldest uint64, watched bool) 
 	// Each step that no aggregator has seen yet will bring an answer, of about two records' size.
 	record := state.Bytes / max(state.Msgs, 1)
 	ended, owed := (oldest-state.FirstSeq)*record, 2*steps.NumPending*record
-	if steps.NumPending+uint64(steps.NumAckPending) == 0 || state.Bytes+owed <= uint64(most)/10*9+ended {
+	if steps.NumPending+uint64(steps.NumAckPending) == 0 || !state.nearCap(owed, ended) {
 		return 0, false
 	}
 	return oldest, steps.NumWaiting > 0
