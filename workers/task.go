@@ -47,18 +47,25 @@ func (w *worker) work(ctx context.Context, msg consume.Message) error {
 	if err != nil {
 		return err
 	}
-	started := time.Now()
-	if !w.takesTurns {
-		report(subjects.Progress{Event: subjects.EventStarted})
-	}
+	var result subjects.Result
 	var wait *turns.Wait
-	result := failure(subjects.Errorf(subjects.CodeInternal, "workers took this task %d times and never finished it", attempt-1))
-	if attempt <= w.Settings.Attempts+spareDeliveries {
+	var started time.Time
+	w.slots.use(ctx, func() {
+		if started = time.Now(); unwanted() {
+			return
+		}
+		if !w.takesTurns {
+			report(subjects.Progress{Event: subjects.EventStarted})
+		}
+		if attempt > w.Settings.Attempts+spareDeliveries {
+			result = failure(subjects.Errorf(subjects.CodeInternal, "workers took this task %d times and never finished it", attempt-1))
+			return
+		}
 		traced, ended := observe.Attempt(ctx, msg.TraceParent, a.Task, attempt)
 		if result, wait = w.attempt(turns.With(traced, turns.Visit{Queued: msg.Time, Report: report}), a.Task); wait == nil {
 			ended(result)
 		}
-	}
+	})
 	if unwanted() {
 		return nil
 	}

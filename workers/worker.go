@@ -33,6 +33,7 @@ type Config struct {
 type worker struct {
 	Config
 	running    running
+	slots      *slots
 	takesTurns bool
 }
 
@@ -56,10 +57,13 @@ func Start(ctx context.Context, group *sync.WaitGroup, config Config) (<-chan st
 		return nil, err
 	}
 	var working sync.WaitGroup
-	loop := consume.Loop{Queue: w.Journal.Tasks(w.Name), Slots: cmp.Or(w.Settings.Concurrency, 8), Handle: w.work, Drain: w.Drain, Log: w.Log}
+	concurrency := cmp.Or(w.Settings.Concurrency, 8)
+	w.slots = newSlots(concurrency)
+	loop := consume.Loop{Queue: w.Journal.Tasks(w.Name), Slots: w.slots.most(), Wanted: w.slots.wanted, Handle: w.work, Drain: w.Drain, Log: w.Log}
 	if taker, ok := w.Agent.(turns.Taker); ok {
-		taker.Limit(loop.Slots)
-		w.takesTurns, loop.Slots = true, loop.Slots+lineSlots
+		taker.Limit(concurrency)
+		w.takesTurns, w.slots = true, newSlots(concurrency+lineSlots)
+		loop.Slots, loop.Wanted = concurrency+lineSlots, nil
 	}
 	err = loop.Start(ctx, &working)
 	// A worker that is draining must still hear of stops, and must not look dead.

@@ -15,7 +15,9 @@ import (
 // the server that this process is alive. The goroutines are kept, since growing a new one's stack
 // costs more than most handlers do.
 type hand struct {
-	slots  int
+	slots int
+	// wanted is how many it may hold now.
+	wanted func() int
 	settle func(Message)
 	// room wakes each lane's puller.
 	room []chan struct{}
@@ -33,8 +35,11 @@ type hand struct {
 	closed  bool
 }
 
-func newHand(slots, lanes int, settle func(Message)) *hand {
-	h := &hand{slots: slots, settle: settle, done: make(chan struct{}), held: map[*nats.Msg]bool{}, waiting: make([][]Message, lanes)}
+func newHand(slots, lanes int, wanted func() int, settle func(Message)) *hand {
+	if wanted == nil {
+		wanted = func() int { return slots }
+	}
+	h := &hand{slots: slots, wanted: wanted, settle: settle, done: make(chan struct{}), held: map[*nats.Msg]bool{}, waiting: make([][]Message, lanes)}
 	for range lanes {
 		h.room = append(h.room, make(chan struct{}, 1))
 	}
@@ -46,7 +51,7 @@ func newHand(slots, lanes int, settle func(Message)) *hand {
 func (h *hand) awaitRoom(ctx context.Context, lane int) int {
 	for ctx.Err() == nil {
 		h.mu.Lock()
-		free := h.slots - len(h.held)
+		free := h.wanted() - len(h.held)
 		h.mu.Unlock()
 		if free > 0 {
 			return free

@@ -20,7 +20,9 @@ type Loop struct {
 	Queue journal.Queue
 	// Slots is how many messages are handled at once. A lane is asked only for as many as there are
 	// free slots, so that few sit here while another process is idle.
-	Slots  int
+	Slots int
+	// Wanted, if set, says how many of the slots are to be filled for now. It is asked again after each message.
+	Wanted func() int
 	Handle Handler
 	// Arrive, if set, sees each lane's messages in their order, before they are handled. It must be quick.
 	Arrive func(Message)
@@ -46,7 +48,7 @@ func (l Loop) Start(ctx context.Context, group *sync.WaitGroup) error {
 func (l Loop) run(ctx context.Context) {
 	working, cancel := Linger(ctx, l.Drain)
 	defer cancel()
-	h := newHand(l.Slots, len(l.Queue.Lanes), func(msg Message) { l.settle(working, msg) })
+	h := newHand(l.Slots, len(l.Queue.Lanes), l.Wanted, func(msg Message) { l.settle(working, msg) })
 	defer h.close()
 	var pullers sync.WaitGroup
 	for i, lane := range l.Queue.Lanes {

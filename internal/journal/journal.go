@@ -49,6 +49,7 @@ type Journal struct {
 	settings config.NATS
 	fullness fullness
 	door     door
+	inboxes  inboxes
 	// blind says that the process may read neither runs nor rows.
 	blind bool
 }

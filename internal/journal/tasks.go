@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/yoriai/yoriai/internal/observe"
 	"github.com/yoriai/yoriai/internal/plan"
@@ -28,17 +29,27 @@ func (j *Journal) LookSubject(agent string) string { return j.subject("task", ag
 // Dispatch queues the tasks that a stored plan awaits, given the results in done.
 func (j *Journal) Dispatch(ctx context.Context, step Step, done Trace) error {
 	parent := observe.Header(observe.InRun(ctx, step.Run))
-	for _, task := range done.Awaited(step) {
+	tasks := done.Awaited(step)
+	msgs := make([]*nats.Msg, len(tasks))
+	for i, task := range tasks {
 		data, err := json.Marshal(Assignment{Format, KeyOf(step.Run), step.Round, task.Name, task.Task})
 		if err != nil {
 			return err
 		}
-		msg := &nats.Msg{Subject: j.taskSubject(step, task), Data: data}
+		msgs[i] = &nats.Msg{Subject: j.taskSubject(step, task), Data: data, Header: nats.Header{jetstream.MsgIDHeader: {task.ID}}}
 		if parent != "" {
-			msg.Header = nats.Header{observe.TraceParent: {parent}}
+			msgs[i].Header.Set(observe.TraceParent, parent)
 		}
-		if _, err := j.publish(ctx, msg, withID(task.ID)); err != nil {
-			return fmt.Errorf("queue a task for %s: %w", task.Agent, err)
+	}
+	if len(msgs) > 1 && len(msgs) <= plan.MaxTasks {
+		if _, err := j.send(ctx, msgs...); err == nil {
+			return nil
+		}
+	}
+	// One at a time, a failure is known to be that task's. Those that were stored are dropped as repeats.
+	for i, msg := range msgs {
+		if _, err := j.publish(ctx, msg); err != nil {
+			return fmt.Errorf("queue a task for %s: %w", tasks[i].Agent, err)
 		}
 	}
 	return nil

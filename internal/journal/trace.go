@@ -31,15 +31,23 @@ func (t Trace) Outcome(round int, task plan.Task) (Outcome, bool) {
 	return outcome, ok
 }
 
-// Awaited returns the tasks of a step that are to be sent and have no result yet.
-func (t Trace) Awaited(step Step) []plan.Task {
+// Awaited returns the tasks of a step that are to be sent and have no result yet. They may be the
+// plan's own: do not change them.
+func (t Trace) Awaited(step Step) (awaited []plan.Task) {
 	if step.Kind != Planned {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(step.Plan.Tasks), func(task plan.Task) bool {
-		_, done := t.Outcome(step.Round, task)
-		return done || task.Unavailable != ""
-	})
+	tasks := step.Plan.Tasks
+	for i := range tasks {
+		switch _, done := t.outcomes[slot{step.Round, tasks[i].Agent, tasks[i].Name}]; {
+		case done || tasks[i].Unavailable != "":
+		case len(awaited) == i:
+			awaited = tasks[: i+1 : i+1]
+		default:
+			awaited = append(awaited, tasks[i])
+		}
+	}
+	return awaited
 }
 
 // Rounds pairs each plan with its results. absent supplies the result of a task that has none.

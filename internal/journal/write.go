@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -113,7 +112,7 @@ func (j *Journal) publish(ctx context.Context, msg *nats.Msg, conditions ...cond
 		set(msg.Header)
 	}
 	for began, pause := time.Now(), 5*time.Millisecond; ; pause = min(2*pause, time.Second) {
-		seq, err := j.publishOnce(ctx, msg)
+		seq, err := j.send(ctx, msg)
 		code := codeOf(err)
 		if err == nil || (code != 0 && code != rivalInFlight && code != sameIDInFlight) || j.conn.IsClosed() || time.Since(began) > persistDuration {
 			return seq, err
@@ -124,30 +123,6 @@ func (j *Journal) publish(ctx context.Context, msg *nats.Msg, conditions ...cond
 		case <-time.After(pause):
 		}
 	}
-}
-
-// publishOnce does without the client library's Publish, for a quicker reading of the acknowledgement.
-func (j *Journal) publishOnce(ctx context.Context, msg *nats.Msg) (uint64, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	reply, err := j.conn.RequestMsgWithContext(ctx, msg)
-	if errors.Is(err, nats.ErrNoResponders) {
-		err = jetstream.ErrNoStreamResponse
-	}
-	if err != nil {
-		return 0, err
-	}
-	var ack struct {
-		Seq   uint64              `json:"seq"`
-		Error *jetstream.APIError `json:"error"`
-	}
-	switch err := jsonv2.Unmarshal(reply.Data, &ack, lenient); {
-	case ack.Error != nil:
-		return 0, ack.Error
-	case err != nil || ack.Seq == 0:
-		return 0, jetstream.ErrInvalidJSAck
-	}
-	return ack.Seq, nil
 }
 
 func codeOf(err error) jetstream.ErrorCode {

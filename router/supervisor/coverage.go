@@ -115,7 +115,7 @@ func lanes(candidates []candidate, periods []subjects.Period) [][]candidate {
 		return !slices.ContainsFunc(lane, func(other candidate) bool { return concurrent(other, c, periods) })
 	}
 	for _, c := range candidates {
-		i := slices.IndexFunc(all, func(lane []candidate) bool { return stem(lane[0]) == stem(c) && fits(lane, c) })
+		i := slices.IndexFunc(all, func(lane []candidate) bool { return fits(lane, c) && stem(lane[0]) == stem(c) })
 		if i < 0 {
 			i, all = len(all), append(all, nil)
 		}
