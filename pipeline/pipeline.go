@@ -100,8 +100,9 @@ const slowSource = 5 * time.Second
 
 // Run serves until ctx ends, then lets work in hand finish, for up to the drain timeout, and returns
 // nil. Whatever is unfinished stays in JetStream for the next process. An error means that it could
-// not start, or that the connection was closed for good; a source that is down is no such error.
-func Run(ctx context.Context, cfg *Config, options Options) error {
+// not start, that the connection was closed for good, or that the embedded server cannot write its
+// store; a source that is down is no such error.
+func Run(ctx context.Context, cfg *Config, options Options) (err error) {
 	p, settings, err := newProcess(cfg, options)
 	if err != nil {
 		return err
@@ -111,16 +112,18 @@ func Run(ctx context.Context, cfg *Config, options Options) error {
 	}
 	defer p.observer.Close()
 	if p.Conn == nil {
-		server, err := p.connect(settings)
-		if err != nil {
+		var server *broker.Broker
+		if server, err = p.connect(settings); err != nil {
 			return err
 		}
 		defer server.Close()
+		defer func() { err = server.Explain(err) }()
 		p.Conn = server.Conn
 	}
 	if p.journal, err = journal.New(p.Conn, settings); err != nil {
 		return err
 	}
+	defer p.journal.Close()
 
 	closed := p.Conn.StatusChanged(nats.CLOSED)
 	defer p.Conn.RemoveStatusListener(closed)

@@ -76,7 +76,7 @@ Whatever is left stays in JetStream for the next process.`,
 			options.Ready = func(*nats.Conn) { ready.Info("ready") }
 			defer context.AfterFunc(ctx, func() { s.log.Info("draining; signal again to stop at once") })()
 			options.CacheDir, options.Notify = cacheDir(), logNotices(s.log)
-			return pipeline.Run(ctx, s.cfg, options)
+			return server.Explain(pipeline.Run(ctx, s.cfg, options))
 		},
 	}
 	f.addTo(command)

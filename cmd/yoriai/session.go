@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,10 +85,7 @@ func (f *flags) asCaller(ctx context.Context, do func(client.Client) error) erro
 			outcome = do(c)
 		}
 	}})
-	if err != nil {
-		return err
-	}
-	return outcome
+	return server.Explain(cmp.Or(err, outcome))
 }
 
 // anyServer returns the configured server, or that of the store, or of the first spare that is free.

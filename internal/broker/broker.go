@@ -3,6 +3,7 @@
 package broker
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -22,6 +23,15 @@ type Broker struct {
 	URL string
 
 	stop func()
+	dead context.Context
+}
+
+// Explain returns err, or in its place why the embedded server had to be given up.
+func (b *Broker) Explain(err error) error {
+	if err != nil && b.dead != nil && b.dead.Err() != nil {
+		return context.Cause(b.dead)
+	}
+	return err
 }
 
 // Close sends what is still buffered, and stops the embedded server if there is one.

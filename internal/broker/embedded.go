@@ -2,6 +2,7 @@ package broker
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -48,11 +50,13 @@ func Embed(store, listen string, settings config.NATS, log *slog.Logger) (*Broke
 	// A process that was killed leaves its address behind, where another server may listen by now.
 	address := filepath.Join(store, addressFile)
 	_ = os.Remove(address)
-	srv, err := start(options, log)
+	logger := &serverLog{log: log}
+	logger.dead, logger.died = context.WithCancelCause(context.Background())
+	srv, err := start(options, logger)
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
-	b := &Broker{stop: func() {
+	b := &Broker{dead: logger.dead, stop: func() {
 		_ = os.Remove(address)
 		srv.Shutdown()
 		srv.WaitForShutdown()
@@ -68,6 +72,8 @@ func Embed(store, listen string, settings config.NATS, log *slog.Logger) (*Broke
 		b.stop()
 		return nil, fmt.Errorf("cannot use the embedded NATS server: %w", err)
 	}
+	// The server takes no more writes until it is restarted, so nobody is left waiting for it.
+	context.AfterFunc(b.dead, b.Conn.Close)
 	return b, nil
 }
 
@@ -93,12 +99,11 @@ func lockStore(store string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func start(options *server.Options, log *slog.Logger) (*server.Server, error) {
+func start(options *server.Options, logger *serverLog) (*server.Server, error) {
 	srv, err := server.NewServer(options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the embedded NATS server: %w", err)
 	}
-	logger := &serverLog{log: log}
 	srv.SetLogger(logger, false, false)
 	srv.Start()
 	if logger.fatal.Load() == nil && srv.ReadyForConnections(30*time.Second) {
@@ -114,6 +119,9 @@ func start(options *server.Options, log *slog.Logger) (*server.Server, error) {
 type serverLog struct {
 	log   *slog.Logger
 	fatal atomic.Pointer[string]
+	// dead ends when a write to the store has failed.
+	dead context.Context
+	died context.CancelCauseFunc
 }
 
 func (*serverLog) Noticef(string, ...any) {}
@@ -125,7 +133,11 @@ func (l *serverLog) Warnf(format string, args ...any) {
 }
 
 func (l *serverLog) Errorf(format string, args ...any) {
-	l.log.Error(fmt.Sprintf(format, args...), "from", "nats-server")
+	said := fmt.Sprintf(format, args...)
+	l.log.Error(said, "from", "nats-server")
+	if _, cause, found := strings.Cut(strings.Replace(said, "Critical", "critical", 1), "critical write error: "); found {
+		l.died(fmt.Errorf("the store cannot be written: %s; make room or mend the disk, and start again: accepted questions then go on", cause))
+	}
 }
 
 func (l *serverLog) Fatalf(format string, args ...any) {
