@@ -108,6 +108,10 @@ type ColumnCard struct {
 	OfTotals []string `json:"of_totals,omitempty"`
 	// Ratio says that a rate has no total even if one is asked for, as prices may.
 	Ratio bool `json:"ratio,omitempty"`
+	// Assumed says that an amount in a series is added up over dates only for want of a sign against it.
+	Assumed bool `json:"assumed,omitempty"`
+	// Suspect is a sign that an amount is really a balance, so that it is not added up over dates unasked.
+	Suspect Sign `json:"suspect,omitempty"`
 	// Periodic says that a label's values are periods that were not read as dates, such as Q1.
 	Periodic bool `json:"periodic,omitempty"`
 	// Empties says that a figure is absent from some rows.
@@ -116,6 +120,16 @@ type ColumnCard struct {
 	Unique bool      `json:"unique,omitempty"`
 	Time   *Timeline `json:"time,omitempty"`
 }
+
+// Sign is what suggests that a figure is a balance.
+type Sign string
+
+// The signs of a balance.
+const (
+	SignRising Sign = "rising" // it never falls, as a running total does not
+	SignSteady Sign = "steady" // it hardly moves from one date to the next
+	SignTitle  Sign = "title"  // its table's title or name speaks of a balance, or of a moment
+)
 
 // Whole is the total of all of a column's other values, where they are rounded or incomplete.
 type Whole struct {

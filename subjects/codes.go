@@ -41,6 +41,7 @@ const (
 	CodeTruncated           Code = "truncated"
 	CodeValuesMissing       Code = "values_missing"
 	CodeDatesMissing        Code = "dates_missing"
+	CodeRoleAssumed         Code = "role_assumed"
 	CodeNotMerged           Code = "not_merged"
 	CodeSourcesDisagree     Code = "sources_disagree"
 	CodeTokenLimit          Code = "token_limit"

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,6 +61,7 @@ func (f *family) add(source Source) {
 		if known := f.column(column.Name); known != nil {
 			// A value that each table holds once may still be in both.
 			known.Unique = known.Unique && column.Unique && source.Table.DateColumn == ""
+			known.Suspect = cmp.Or(known.Suspect, column.Suspect)
 			known.MoreValues = known.MoreValues || column.MoreValues
 			known.Totals = append(slices.Clip(known.Totals), column.Totals...)
 			known.Overlaps = append(slices.Clip(known.Overlaps), column.Overlaps...)

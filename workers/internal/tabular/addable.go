@@ -54,11 +54,15 @@ func (a *agent) checkSums(ctx context.Context, card subjects.Card, task subjects
 			if unit := column.table.UnitColumn; unit != "" && a.addsAcross(ctx, result, sum, unit, nil) {
 				return fmt.Errorf("the rows of %s are in several units: keep to one value of %s, or group by it", name, sqlguard.QuoteName(unit))
 			}
-			if column.Role != subjects.RoleBalance {
+			if column.Role != subjects.RoleBalance && column.Suspect == "" {
 				continue
 			}
 			for _, date := range datesOfRows(column.table) {
-				if a.addsAcross(ctx, result, sum, date, nil) {
+				switch {
+				case !a.addsAcross(ctx, result, sum, date, nil):
+				case column.Suspect != "":
+					return fmt.Errorf("%s may be a balance: group by %s or keep to one value of it, or else say that columns.%s.role must be set", name, sqlguard.QuoteName(date), column.Name)
+				default:
 					return fmt.Errorf("%s is a balance, and is never added up over dates: group by %[2]s, or keep to its latest value in the period and select %[2]s too",
 						name, sqlguard.QuoteName(date))
 				}

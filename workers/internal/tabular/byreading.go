@@ -47,7 +47,7 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 		return result, err
 	}
 	gaps, err := c.warnOfGaps(ctx)
-	result.Warnings = append(result.Warnings, gaps...)
+	result.Warnings = slices.Concat(result.Warnings, gaps, c.warnOfAssumptions())
 	return tidy(result, *task.Reading), err
 }
 

@@ -41,6 +41,8 @@ type Schema struct {
 	Notes []string
 	// Units has, by table, what its title says that its figures are in: 千円, or 人、%.
 	Units map[string]string
+	// Titles has, by table, the lines that stand above it in a file.
+	Titles map[string][]string
 	// Traits has the columns of which there is more to know than their type.
 	Traits map[ColumnID]Trait
 }
@@ -63,6 +65,8 @@ const (
 	Repeated
 	// Distinct values are known to differ, which in a large table is costly to find out.
 	Distinct
+	// Averaged numbers had, in a row of totals that was skipped, a figure like their own instead of their sum.
+	Averaged
 )
 
 // Dialect is what differs between engines in the SQL that this package writes. In each template, %s

@@ -39,7 +39,7 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 		if s.run(ctx); s.err != nil {
 			return card, s.err
 		}
-		card.Tables, card.Notes = append(card.Tables, table), slices.Concat(card.Notes, totalNotes(&table))
+		card.Tables, card.Notes = append(card.Tables, table), slices.Concat(card.Notes, totalNotes(&table), s.roleNotes)
 	}
 	if len(card.Tables) == 0 {
 		return card, subjects.Retryf(subjects.CodeSourceError, "there is no table to read; check the grants, and the tables setting")
@@ -79,6 +79,8 @@ type survey struct {
 	table   *subjects.TableCard
 	from    string
 	sampled bool
+	// roleNotes say why a figure has a role that its name does not give it.
+	roleNotes []string
 	// days has the first day of each unit of time that a column holds.
 	days map[string][]subjects.Date
 	// err is set when the source itself fails, after which nothing more is asked.
@@ -125,8 +127,11 @@ func (s *survey) run(ctx context.Context) {
 	s.shareUnit()
 	s.findEmpties(ctx)
 	s.table.DateColumn = s.dateColumn(s.table)
-	s.findKey(ctx, s.findPeriodic(ctx))
+	echoes := s.findPeriodic(ctx)
+	s.rolesFromHeadings()
+	s.findKey(ctx, echoes)
 	s.findTotals(ctx)
+	s.rolesFromSeries(ctx)
 	s.findRagged(ctx)
 }
 

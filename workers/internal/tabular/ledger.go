@@ -32,6 +32,13 @@ func (s *survey) weighTotals(ctx context.Context, labels []*subjects.ColumnCard)
 	if len(ledgers) == 0 {
 		return
 	}
+	s.rolesFromArithmetic(ledgers[0], labels)
+	for i := range ledgers {
+		ledgers[i].figures = addable(s.table)
+	}
+	if len(labels) == 0 || len(ledgers[0].figures) == 0 {
+		return
+	}
 	// A code marks the same rows as the name beside it, and leaving it out too would hide them from a question by name.
 	if names := slices.DeleteFunc(slices.Clone(labels), isCode); len(names) > 0 {
 		labels = names
@@ -81,12 +88,7 @@ func isCode(column *subjects.ColumnCard) bool {
 // ledgers are the whole table and its latest date, each if it is small enough. A breakdown that began
 // late adds up only in the second.
 func (s *survey) ledgers(ctx context.Context) (found []ledger) {
-	l := ledger{table: s.table}
-	for i, column := range s.table.Columns {
-		if column.Role == subjects.RoleAmount || column.Role == subjects.RoleBalance {
-			l.figures = append(l.figures, i)
-		}
-	}
+	l := ledger{table: s.table, figures: addable(s.table)}
 	most := min(maxLedgerRows, maxLedgerCells/len(s.table.Columns))
 	var wheres []string
 	if s.table.Rows <= int64(most) {
@@ -106,6 +108,16 @@ func (s *survey) ledgers(ctx context.Context) (found []ledger) {
 		}
 	}
 	return found
+}
+
+// addable gives the positions of the columns that add up, on one date at least.
+func addable(table *subjects.TableCard) (positions []int) {
+	for i, column := range table.Columns {
+		if column.Role == subjects.RoleAmount || column.Role == subjects.RoleBalance {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 func (l ledger) position(column *subjects.ColumnCard) int {

@@ -36,7 +36,7 @@ func (s *survey) findTotals(ctx context.Context) {
 			column.Overlaps = nil
 		}
 	}
-	if len(labels) > 0 && !s.options.Live {
+	if !s.options.Live {
 		s.weighTotals(ctx, labels)
 	}
 	for i := range s.table.Columns {

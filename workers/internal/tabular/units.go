@@ -61,7 +61,7 @@ func (s *survey) shareUnit() {
 		}
 		fitting := slices.DeleteFunc(slices.Clone(units), func(unit string) bool { return !fitsUnit(column, strings.TrimSpace(unit), len(units) == 1) })
 		if len(fitting) == 1 {
-			if column.Unit = strings.TrimSpace(fitting[0]); column.Unit == "%" && s.declared(s.table, column).Role == "" {
+			if column.Unit = strings.TrimSpace(fitting[0]); isRatioUnit(column.Unit) && s.declared(s.table, column).Role == "" {
 				column.Role, column.Ratio = subjects.RoleRate, true
 			}
 		} else if stated == "" {

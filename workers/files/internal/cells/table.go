@@ -21,6 +21,8 @@ type Table struct {
 	Columns []Column
 	// Unit is what a title says that the figures are in.
 	Unit string
+	// Titles are the lines above it.
+	Titles []string
 	// Notes say how it was read, where that was not plain.
 	Notes []string
 	// Rows reads the file again. The row that it emits is reused.
@@ -47,6 +49,8 @@ type Column struct {
 	Repeated bool
 	// Unique says that its values are known to differ.
 	Unique bool
+	// Averaged says that a row of totals had a figure like its own, instead of their sum.
+	Averaged bool
 	// dittos says that some cells only say 〃.
 	dittos bool
 	// mark is the decimal mark of a column of numbers.

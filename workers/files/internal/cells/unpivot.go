@@ -26,7 +26,7 @@ type Unpivot struct {
 // Apply returns the long table.
 func (u Unpivot) Apply(wide Table, settings Settings) (Table, error) {
 	var kept, turned []int
-	long := Table{Unit: wide.Unit}
+	long := Table{Unit: wide.Unit, Titles: wide.Titles}
 	for _, name := range u.Keep {
 		if !slices.ContainsFunc(wide.Columns, func(c Column) bool { return c.Name == name }) {
 			return long, fmt.Errorf("unpivot.keep names %q, which is no column; correct it", name)

@@ -5,6 +5,7 @@ package delimited
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type inspection struct {
 	renamed  []string
 	// total is the last row, if it calls itself a total or alone has no label. It is not in the profiles.
 	total record
+	// averaged are the columns in which that total is no sum, but a figure like the others.
+	averaged []int
 	// rows have been added so far, and unlabelled says that one of them starts with a blank.
 	rows       int
 	unlabelled bool
@@ -90,7 +93,13 @@ func begin(ctx context.Context, source cells.Source, options Options) (*inspecti
 // table has the columns with a name or a value, and kept their positions.
 func (in *inspection) table(columns []cells.Column, skipped, typed []string) (table cells.Table, kept []int) {
 	table = cells.Table{Unit: in.unit, Notes: slices.Concat(in.notes, skipped, in.renamed, typed)}
+	for _, title := range in.titles {
+		table.Titles = append(table.Titles, slices.DeleteFunc(slices.Clone(title.cells), func(cell string) bool { return cell == "" })...)
+	}
 	for i, column := range columns {
+		if column.Averaged = slices.Contains(in.averaged, i); column.Averaged {
+			table.Notes = append(table.Notes, fmt.Sprintf("the total of %q is not its sum", column.Name))
+		}
 		if column.Numeric() && column.Unit == "" && i < len(in.units) {
 			column.Unit = unitIn(in.units[i])
 		}

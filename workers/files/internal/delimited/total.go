@@ -37,45 +37,69 @@ func (in *inspection) settleTotal(ctx context.Context, settings cells.Settings) 
 	if in.total.line == 0 {
 		return nil
 	}
-	proven := false
 	// A column that is ambiguous without this row may not be with it.
 	if columns, _, ambiguous := cells.Settle(in.profiles, settings); ambiguous == nil && !in.endIsSet {
-		var err error
-		if proven, err = in.totalAddsUp(ctx, columns); err != nil {
+		if summaries, err := in.summarize(ctx, columns); err != nil || in.skipTotal(columns, summaries) {
 			return err
 		}
 	}
-	if proven {
-		in.lastLine = in.total.line - 1
-		in.notes = append(in.notes, fmt.Sprintf("line %d is the total of the rows above it, and was skipped", in.total.line))
-	} else if in.profile(in.total); isTotal(in.total) {
+	if in.profile(in.total); isTotal(in.total) {
 		in.notes = append(in.notes, fmt.Sprintf("line %d is labelled as a total and is kept as a row; set last_row to leave it out", in.total.line))
 	}
 	return nil
 }
 
-func (in *inspection) totalAddsUp(ctx context.Context, columns []cells.Column) (bool, error) {
-	number := func(r record, i int) decimal.Decimal {
-		if columns[i].Numeric() {
-			if value, err := columns[i].Value(r.cells[i]); err == nil && value.Valid {
-				return decimal.RequireFromString(value.String)
-			}
-		}
-		return decimal.Zero
+// Summary is what a column's numbers come to.
+type Summary struct{ Sum, Min, Max decimal.NullDecimal }
+
+func (s *Summary) add(number decimal.Decimal) {
+	if !s.Sum.Valid {
+		s.Sum.Valid, s.Min, s.Max = true, decimal.NewNullDecimal(number), decimal.NewNullDecimal(number)
 	}
-	sums := make([]decimal.Decimal, len(columns))
+	s.Sum.Decimal, s.Min.Decimal, s.Max.Decimal = s.Sum.Decimal.Add(number), decimal.Min(s.Min.Decimal, number), decimal.Max(s.Max.Decimal, number)
+}
+
+func numberIn(column *cells.Column, cell string) (decimal.Decimal, bool) {
+	if column.Numeric() {
+		if value, err := column.Value(cell); err == nil && value.Valid {
+			return decimal.RequireFromString(value.String), true
+		}
+	}
+	return decimal.Zero, false
+}
+
+func (in *inspection) summarize(ctx context.Context, columns []cells.Column) ([]Summary, error) {
+	summaries := make([]Summary, len(columns))
 	above := *in.layout
 	above.lastLine = in.total.line - 1
 	_, err := above.eachRow(ctx, func(r record) error {
-		for i := range sums {
-			sums[i] = sums[i].Add(number(r, i))
+		for i := range summaries {
+			if number, ok := numberIn(&columns[i], r.cells[i]); ok {
+				summaries[i].add(number)
+			}
 		}
 		return nil
 	})
-	for i, sum := range sums {
-		if !sum.IsZero() && sum.Equal(number(in.total, i)) {
-			return true, err
+	return summaries, err
+}
+
+// skipTotal leaves out the last row if it is the sum of some column, and reports whether it did.
+func (in *inspection) skipTotal(columns []cells.Column, summaries []Summary) (proven bool) {
+	var averaged []int
+	for i, s := range summaries {
+		total, ok := numberIn(&columns[i], in.total.cells[i])
+		switch {
+		case !ok || s.Sum.Decimal.IsZero():
+		case total.Equal(s.Sum.Decimal):
+			proven = true
+		case !s.Min.Decimal.IsNegative() && total.IsPositive() && total.GreaterThanOrEqual(s.Min.Decimal) && total.LessThanOrEqual(s.Max.Decimal) &&
+			total.Mul(decimal.NewFromFloat(1.1)).LessThan(s.Sum.Decimal):
+			averaged = append(averaged, i)
 		}
 	}
-	return false, err
+	if proven {
+		in.lastLine, in.averaged = in.total.line-1, averaged
+		in.notes = append(in.notes, fmt.Sprintf("line %d is the total of the rows above it, and was skipped", in.total.line))
+	}
+	return proven
 }

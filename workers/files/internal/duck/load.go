@@ -98,7 +98,7 @@ func newEngine(ctx context.Context, config Config, file string) (*engine, error)
 		File: file, MemoryLimit: config.MemoryLimit, Timezone: config.Timezone,
 		OutOfMemory: outOfMemory,
 	})
-	schema := tabular.Schema{Units: map[string]string{}, Traits: map[tabular.ColumnID]tabular.Trait{}}
+	schema := tabular.Schema{Units: map[string]string{}, Titles: map[string][]string{}, Traits: map[tabular.ColumnID]tabular.Trait{}}
 	return &engine{Engine: opened, schema: schema, types: map[string][]string{}}, err
 }
 
@@ -154,6 +154,8 @@ func (e *engine) describe(ctx context.Context, config Config, table namedTable) 
 		e.types[table.name] = append(e.types[table.name], column.Type)
 		if id := (tabular.ColumnID{Table: table.name, Column: column.Name}); column.Repeated {
 			e.schema.Traits[id] = tabular.Repeated
+		} else if column.Averaged {
+			e.schema.Traits[id] = tabular.Averaged
 		} else if column.Unique {
 			e.schema.Traits[id] = tabular.Distinct
 		}
@@ -171,6 +173,7 @@ func (e *engine) describe(ctx context.Context, config Config, table namedTable) 
 		e.schema.Notes = append(e.schema.Notes, note)
 	}
 	e.schema.Tables, e.schema.Units[table.name] = append(e.schema.Tables, card), table.Unit
+	e.schema.Titles[table.name] = table.Titles
 	return nil
 }
 

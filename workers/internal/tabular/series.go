@@ -1,0 +1,177 @@
+package tabular
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/sqlguard"
+)
+
+// steadyChange is the most by which a balance usually moves from one date to the next.
+const steadyChange = 0.04
+
+// step is the figures of one thing on two dates in a row.
+type step struct{ before, after []float64 }
+
+// rolesFromSeries looks, in a table with a row for each thing and date, at how each amount moves.
+func (s *survey) rolesFromSeries(ctx context.Context) {
+	axis := s.timeAxis()
+	if axis == nil {
+		// Things, and events, are added up whatever the title says.
+		date := s.table.Column(s.table.DateColumn)
+		for _, column := range s.guessed() {
+			if len(s.table.Key) > 0 || date == nil || !named(date, baseDateName) {
+				column.Suspect = ""
+			}
+		}
+		return
+	}
+	if len(s.guessed()) == 0 {
+		return
+	}
+	figures := addable(s.table)
+	steps := s.steps(ctx, axis, figures)
+	for _, column := range s.guessed() {
+		at := slices.IndexFunc(figures, func(i int) bool { return s.table.Columns[i].Name == column.Name })
+		if flows := carriedBy(steps, at, len(figures)); flows >= 0 {
+			s.recast(column, subjects.RoleBalance, fmt.Sprintf("each date carries it on from the last with %q", s.table.Columns[figures[flows]].Name))
+			continue
+		}
+		unknown := !isFlow(column) && (!named(column, vagueName) || named(column, openName))
+		column.Assumed, column.Suspect = unknown, cmp.Or(column.Suspect, signOfBalance(steps, at, unknown))
+		if column.Suspect != "" {
+			s.roleNotes = append(s.roleNotes, fmt.Sprintf("%q may be a balance (%s), and is not added up over dates; set columns.%[1]s.role to balance or amount", column.Name, column.Suspect))
+		}
+	}
+}
+
+// timeAxis is the date or the period in a table's key, or nil.
+func (s *survey) timeAxis() *subjects.ColumnCard {
+	var axis *subjects.ColumnCard
+	for _, name := range s.table.Key {
+		if column := s.table.Column(name); column.Time != nil || column.Periodic && axis == nil {
+			axis = column
+		}
+	}
+	return axis
+}
+
+// steps reads the start of a series. Periods that are not dates have only the order of a file's rows.
+func (s *survey) steps(ctx context.Context, axis *subjects.ColumnCard, figures []int) (steps []step) {
+	labels, _ := things(s.table, axis.Name)
+	selected, order := s.selected(append(labels, axis)), ""
+	for _, at := range figures {
+		selected += ", " + sqlguard.QuoteName(s.table.Columns[at].Name)
+	}
+	if axis.Time != nil {
+		unit := s.timeSQL(s.table, axis).unit(axis.Time.Grain)
+		order = fmt.Sprintf(" WHERE %s IS NOT NULL ORDER BY %s", unit, s.selected(labels))
+		if len(labels) > 0 {
+			order += ", "
+		}
+		order += unit
+	} else if s.options.Live {
+		return nil
+	}
+	most := min(maxSeriesRows/4, maxLedgerCells/len(figures))
+	found, _ := s.rows(ctx, most, "SELECT %s FROM %s%s "+cmp.Or(s.db.Dialect().First, "LIMIT %d"), selected, s.from, order, most)
+	last := map[string][]float64{}
+	for _, row := range found.Rows {
+		if slices.Contains(axis.Totals, row[len(labels)].String()) {
+			continue
+		}
+		var now []float64
+		for _, cell := range row[len(labels)+1:] {
+			now = append(now, figureOf(cell))
+		}
+		thing := rowText(row[:len(labels)])
+		if last[thing] != nil {
+			steps = append(steps, step{last[thing], now})
+		}
+		last[thing] = now
+	}
+	return steps
+}
+
+// carriedBy returns a figure that, perhaps less another, is what a column grows by on each date, or -1.
+func carriedBy(steps []step, at, figures int) int {
+	if figures > maxRelated {
+		return -1
+	}
+	for in := range figures {
+		for out := -1; out < figures && in != at; out++ {
+			if out != at && out != in && carries(steps, at, in, out) {
+				return in
+			}
+		}
+	}
+	return -1
+}
+
+// carries lets a fifth of the steps disagree, since a running total may start again each year.
+func carries(steps []step, at, in, out int) bool {
+	agreed, others := map[float64]int{}, 0
+	for _, s := range steps {
+		flow := s.after[in]
+		if out >= 0 {
+			flow -= s.after[out]
+		}
+		switch change := s.after[at] - s.before[at]; {
+		case math.IsNaN(change + flow), change == 0 && flow == 0:
+		case math.Abs(change-flow) <= math.Abs(s.after[at])*1e-9:
+			agreed[flow]++
+		default:
+			if others++; 5*others > len(steps) {
+				return false
+			}
+		}
+	}
+	all := 0
+	for _, n := range agreed {
+		all += n
+	}
+	return len(agreed) > 2 && all >= 4*others
+}
+
+// signOfBalance needs a long and uneven rise to doubt a name that says otherwise, since sales can grow for years.
+func signOfBalance(steps []step, at int, unknown bool) subjects.Sign {
+	var moves []float64
+	rises, falls, sizes := 0, 0, map[float64]bool{}
+	for _, s := range steps {
+		before, after := s.before[at], s.after[at]
+		switch {
+		case math.IsNaN(before + after), before == 0 && after == 0:
+			continue
+		case after > before:
+			rises, sizes[after-before] = rises+1, true
+		case after < before:
+			falls++
+		}
+		moves = append(moves, math.Abs(after-before)/max(math.Abs(before), math.Abs(after)))
+	}
+	slices.Sort(moves)
+	switch {
+	case unknown && rises >= 5 && falls == 0, len(sizes) >= 40 && rises >= 100 && 100*falls <= rises:
+		return subjects.SignRising
+	case unknown && len(moves) >= 2 && moves[len(moves)*2/3] <= steadyChange:
+		return subjects.SignSteady
+	default:
+		return ""
+	}
+}
+
+// warnOfAssumptions says where a total over dates rests on nothing but a column's being a number.
+func (c *compiler) warnOfAssumptions() (warnings []subjects.Warning) {
+	for _, measure := range c.reading.Measures {
+		if measure.Op == subjects.OpSum && c.column(measure.Column).Assumed && c.env.Calendar.AddsOverTime(c.reading, c.table) {
+			warnings = append(warnings, subjects.Warning{Code: subjects.CodeRoleAssumed, Message: c.language.Sprintf(
+				"%[1]s は期間で足し合わせられる数値とみなしました。設定の columns.%[1]s.role に、残高なら balance、平均や率なら rate、このままでよければ amount を指定してください。",
+				"%[1]s was taken to add up over dates. Set columns.%[1]s.role to balance or rate if it does not, or to amount if it does.", measure.Column)})
+		}
+	}
+	return warnings
+}
