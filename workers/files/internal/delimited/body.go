@@ -41,9 +41,13 @@ func (l *layout) eachRow(ctx context.Context, emit func(record) error) (notes []
 		return nil, err
 	}
 	defer text.Close()
+	return l.rowsOf(newSplitter(text, l.delimiter), emit)
+}
+
+func (l *layout) rowsOf(s *splitter, emit func(record) error) (notes []string, err error) {
 	b := body{layout: l, emit: emit}
 	var r record
-	for s := newSplitter(text, l.delimiter); l.lastLine == 0 || s.lines.Number < l.lastLine; {
+	for l.lastLine == 0 || s.lines.Number < l.lastLine {
 		if r, err = s.next(r.cells); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {

@@ -57,7 +57,16 @@ func TestAPlainFileLoadsAsAnInspectedOneDoes(t *testing.T) {
 		"a short row":            {late(",2022-03,", ""), false},
 		"an empty row":           {late(row, ",,,,,,,,\n"), false},
 		"the header again":       {late(row, head), false},
-		"a total":                {"shop,n\n" + strings.Repeat("a,1\n", 2100) + "合計,2100\n", false},
+		"a total":                {"shop,n\n" + strings.Repeat("a,1\n", 2100) + "合計,2100\n", true},
+		"a total that is not":    {"shop,n\n" + strings.Repeat("a,1\n", 2100) + "合計,7\n", false},
+		"a bare total, a mean":   {"shop,n,m\n" + strings.Repeat("a,1,4\nb,2,6\n", 1100) + ",3300,5\n\nSource: tills\n", true},
+		"a bare last row":        {"shop,n\n,0\n" + strings.Repeat("a,1\n", 2100) + ",2100\n", true},
+		"a footnote":             {"\uFEFF" + head + top + "\n※ 速報値\n\"Source: a,\nb\"", true},
+		"a padded footnote":      {"shop,n\r\n" + strings.Repeat("a,1\r\n", 2100) + ",\r\n注: 税込,\r\n", true},
+		"a footnote in CP932":    {head + strings.ReplaceAll(top, "店", "\x93\x58") + "\x81\xa6 x\n", true},
+		"a note after a block":   {"shop,n\n" + strings.Repeat(strings.Repeat("a", 497)+",1\n", 2097) + strings.Repeat("※ a note,\n", 30), true},
+		"a note among rows":      {late(row, "※ 速報値\n"), false},
+		"a row that is cut off":  {head + top + "7,2022-03", false},
 		"broken UTF-8":           {late("店", "\xff"), false},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/yoriai/yoriai/workers/files/internal/cells"
 	"github.com/yoriai/yoriai/workers/files/internal/delimited"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
@@ -42,6 +44,31 @@ func (e *engine) fillPlain(ctx context.Context, config Config, scratch string) (
 	if count, err := e.Read(ctx, "SELECT count(*) FROM "+name, 1); err != nil || count.Rows[0][0].String() != strconv.FormatInt(plain.Count, 10) {
 		return false, e.Load(ctx, "DROP TABLE "+name)
 	}
+	if plain.SkipTotal != nil {
+		var proven bool
+		if plain.Table, proven = plain.SkipTotal(e.summarize(ctx, name, plain.Columns)); !proven {
+			return false, e.Load(ctx, "DROP TABLE "+name)
+		}
+	}
 	e.schema.Notes = encodingNotes(source)
 	return true, e.describe(ctx, config, namedTable{config.Table, plain.Table})
+}
+
+// summarize leaves empty the summary of a column that has no numbers, or whose sum overflows.
+func (e *engine) summarize(ctx context.Context, table string, columns []cells.Column) []delimited.Summary {
+	summaries := make([]delimited.Summary, len(columns))
+	for i, column := range columns {
+		if !column.Numeric() {
+			continue
+		}
+		found, err := e.Read(ctx, fmt.Sprintf("SELECT sum(%[1]s), min(%[1]s), max(%[1]s) FROM %[2]s", sqlguard.QuoteName(column.Name), table), 1)
+		if err != nil {
+			continue
+		}
+		for at, figure := range []*decimal.NullDecimal{&summaries[i].Sum, &summaries[i].Min, &summaries[i].Max} {
+			figure.Decimal, err = decimal.NewFromString(found.Rows[0][at].String())
+			figure.Valid = err == nil
+		}
+	}
+	return summaries
 }
