@@ -27,6 +27,8 @@ func TestATableShowsWhatItsColumnsNamesDoNot(t *testing.T) {
 			declines: map[string]string{"給与の合計": "columns.給与.role"}},
 		"a quotient": {content: "店,売上,人数,稼ぎ\n青浜,1000,3,333\n白浜,2500,4,625\n黒浜,900,7,129\n",
 			answers: map[string]string{"人数の合計": "14"}, declines: map[string]string{"稼ぎの合計": "columns.稼ぎ.role"}},
+		"an average of a group": {content: "部署,社員数,年収,勤続年数\n営業,10,510,8.2\n開発,30,620,5.5\n",
+			answers: map[string]string{"社員数の合計": "40", "営業の年収": "営業,510"}, declines: map[string]string{"年収の合計": "columns.年収.role", "勤続年数の合計": "columns.勤続年数.role"}},
 		"what is carried on": {content: "年月,入庫,出庫,手元\n2022-04,5,2,13\n2022-05,9,1,21\n2022-06,2,8,15\n2022-07,7,3,19\n",
 			answers: map[string]string{"手元の合計": "19", "入庫の合計": "23"}},
 	} {
@@ -55,4 +57,22 @@ func TestADoubtfulSeriesIsAskedAboutUntilItIsDeclared(t *testing.T) {
 	s = start(t, dir, "agents: {book: {kind: files, path: book.csv, columns: {leases: {role: balance}, acres: {role: amount}}}}")
 	s.answers(t, map[string]string{"total leases": "101"})
 	s.ask(t, "total acres").is(t, want{table: "54", omits: []string{"role"}})
+}
+
+func TestABalanceIsNotAddedUpOverFilesOfOnePeriodEach(t *testing.T) {
+	t.Parallel()
+	const header = "shop,subscribers,sales,seats\n"
+	s := startOn(t, "", "book_2021.csv", header+"Ash,1,100,1\n", "book_2022.csv", header+"Ash,10,1,2\nElm,20,2,4\n", "book_2020.csv", header+"Ash,7,200,8\n")
+	s.ask(t, "total subscribers").is(t, want{table: "30", says: []string{"2022"}, omits: []string{"2021"}})
+	s.answers(t, map[string]string{"subscribers by shop": "Ash,10 Elm,20", "subscribers from 2020 to 2021": "1", "subscribers in 2020": "7"})
+	s.ask(t, "compare subscribers in 2021 and 2022").is(t, want{says: []string{"29"}})
+	s.ask(t, "total sales").is(t, want{table: "303", omits: []string{"role"}})
+	s.ask(t, "total seats").is(t, want{table: "15", warning: subjects.CodeRoleAssumed})
+}
+
+func TestMonthlyRowsWithoutAKeyAreAddedUpWithAWarning(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "", "book.csv", "month,plan,seats\n2022-01,Pro,100\n2022-02,Pro,150\n2022-02,Pro,5\n")
+	s.ask(t, "total seats").is(t, want{table: "255", warning: subjects.CodeRoleAssumed})
+	s.ask(t, "seats in February 2022").is(t, want{table: "155", omits: []string{"role"}})
 }

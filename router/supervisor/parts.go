@@ -19,6 +19,9 @@ func (r request) addMatches(next *plan.Plan, q rules.Question, matches []rules.M
 	var passedOver []candidate
 	before := len(next.Tasks)
 	for _, match := range joinEqual(matches) {
+		if !r.keepLatestTable(next, &match) {
+			return
+		}
 		reading := match.Reading
 		addPeriods(next, reading.Periods)
 		var all []candidate

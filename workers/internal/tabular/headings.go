@@ -33,6 +33,7 @@ func (s *survey) rolesFromHeadings() {
 	}
 	date, subject := s.table.Column(s.table.DateColumn), s.subjectOf(titles)
 	timed := date != nil || slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Periodic })
+	s.findAveragesOfGroups()
 	for _, column := range s.guessed() {
 		switch {
 		case says(func(title string) bool { return averages(title, column) }),
@@ -45,6 +46,18 @@ func (s *survey) rolesFromHeadings() {
 			s.recast(column, subjects.RoleBalance, "the table's title or name dates a moment")
 		case subject == subjects.RoleBalance, date != nil && named(date, baseDateName), says(oneMoment.MatchString) && !says(flowName.MatchString):
 			column.Suspect = subjects.SignTitle
+		}
+	}
+}
+
+// findAveragesOfGroups denies a total to 年収 and its like where a count of people shows that each row stands for many.
+func (s *survey) findAveragesOfGroups() {
+	groups := slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool {
+		return isFigure(&c) && (strings.HasSuffix(c.Unit, "人") || named(&c, peopleName))
+	})
+	for i := range s.table.Columns {
+		if column := &s.table.Columns[i]; groups && column.Role == subjects.RoleRate && named(column, personalName) {
+			column.Ratio = true
 		}
 	}
 }

@@ -33,7 +33,10 @@ var (
 	// A levelName has a total only if one is asked for outright.
 	levelName = anyOf(
 		words(`age|price|share|score|rating|rank|ranking|grade|level|height|weight|speed|min|max|minimum|maximum|margin|mpg|horsepower|cylinders?`),
-		`(?:価格|値段|定価|年齢|身長|体重|順位|速度|点数|得点|評価|スコア)$|最高|最低|^最[大小]`)
+		`(?:価格|値段|定価|年齢|身長|体重|順位|速度|点数|得点|評価|スコア)$|最高|最低|^最[大小]`, personalEndings)
+	// A personalName is one person's or one thing's figure, so in a row that stands for many it is their average.
+	personalName = regexp.MustCompile(personalEndings)
+	peopleName   = regexp.MustCompile(`(?:[人員者]数|人員|人口)$|(?:^| )(?:head ?count|employees|staff|people|population)$`)
 	// ratioUnit is a percentage, a multiple, or so much for each of something.
 	ratioUnit = regexp.MustCompile(`^(?:[%‰倍割]|°[cf]|pp|ppm|bps?)$|^[^/\d]*[^/\d ] ?/ ?(?:\d*[千万]?(?:` + divisors + `))$|あたり|当た?り|[千万]対|\bper\b|平均|\b(?:avg|average|mean)\b`)
 	// quotientName is written with a slash, as 売上/人 is.
@@ -53,9 +56,12 @@ var (
 		endings(`残[数量額金]?|残[件日台個]数|有高|資産額?|負債額?|[売買]掛金|借入金|貸[付出]金|[預貯基]金|資本金|時価総額|評価額|簿価|帳簿価額|積雪深?|水位|[定現要]員数?|フォロワー数?`),
 		// People and things that are counted as they stand on a day.
 		endings(`(?:[職教隊団部局署党所]員|児童|生徒|学生|園児|医師|住民|組合員|従業者|就業者|雇用者|労働者|失業者|被保険者|加入者|受給者|認定者|入[居所]者|病床|事業所|店舗|拠点|学校|学級|施設|蔵書|飼養頭)数`),
+		`^(?:[正総]|有料|無料)?(?:会員|社員|従業員|職員|世帯)$|(?:契約|登録|購読)者数$`,
 		`(?:^| )(?:arr|employees|staff|workforce|members|inhabitants|residents|households|unemployed|employed|employment|beds|effectifs?|habitants|chômeurs|salariés)(?: count)?$`,
 		`(?:^| )(?:employee|member|subscriber|follower) count$`,
 		`(?:einwohner(?:zahl)?|bevölkerung|bestand|saldo|beschäftigte|arbeitslose|erwerbstätige|mitarbeiter)(?: insgesamt)?$`)
+	// A flowEnding makes a flow of a name in which a balance only qualifies it: 待機時間, inventory purchases.
+	flowEnding = regexp.MustCompile(`(?:[^残]時間|回数|売上高?|仕入高?)$| (?:minutes|hours|gained|lost|joined|left|received|purchases|payments?|sales|revenue|profit|income|spend)$`)
 	// changeName is what flows into or out of a balance.
 	changeName = regexp.MustCompile(`(?:増減|増加|減少|純増)[数額]?$|(?:費用?|料|利息|損|益|手当|回収額?|返済額?)$| (?:change|growth|added|in|out|costs?|fees?|sold|issued)$|^(?:新規|新設|新入|延べ|増加|減少|転入|転出|採用|退職|入会|退会|入学|卒業|廃止|閉鎖)|^(?:new|hired|lost|neue) `)
 
@@ -84,6 +90,8 @@ var (
 	titleTail = regexp.MustCompile(`(?:の?(?:推移|状況|一覧|データ|調べ?|表)| ?(?:令和|平成)?\d+(?:年度?|月)?| (?:by|per) .*| (?:data|history|report|table|levels?|daily|monthly))+$`)
 )
 
+const personalEndings = `(?:年収|月収|年俸|初任給|日給|[続験齢籍職過築]年数|築年)$|(?:^| )(?:tenure|seniority|years of (?:service|experience))$`
+
 const divisors = `人|名|件|台|個|戸|世帯|店舗?|回|坪|[時分秒日週月年]|時間|k?m[23]?|ha|a|kg|[tlhs]|kwh|hr|hour|day|week|month|year|unit|person|head|capita|user|order|employee|customer`
 
 // roleByName is what a figure's name and unit say that it is.
@@ -97,7 +105,7 @@ func roleByName(column *subjects.ColumnCard) (role subjects.Role, ratio bool) {
 	case named(column, levelName) && !stocked:
 		return subjects.RoleRate, false
 	case named(column, runningName), runningName.MatchString(bracket),
-		!named(column, changeName) && (named(column, momentName) || momentName.MatchString(bracket) || named(column, balanceName)):
+		!named(column, changeName) && (named(column, momentName) || momentName.MatchString(bracket) || named(column, balanceName) && !named(column, flowEnding)):
 		return subjects.RoleBalance, false
 	default:
 		return subjects.RoleAmount, false

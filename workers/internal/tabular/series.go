@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
@@ -24,6 +25,7 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 		// Things, and events, are added up whatever the title says.
 		date := s.table.Column(s.table.DateColumn)
 		for _, column := range s.guessed() {
+			column.Assumed = mayBeBalance(column) && s.isTakenPeriodically(date)
 			if len(s.table.Key) > 0 || date == nil || !named(date, baseDateName) {
 				column.Suspect = ""
 			}
@@ -41,12 +43,25 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 			s.recast(column, subjects.RoleBalance, fmt.Sprintf("each date carries it on from the last with %q", s.table.Columns[figures[flows]].Name))
 			continue
 		}
-		unknown := !isFlow(column) && (!named(column, vagueName) || named(column, openName))
+		unknown := mayBeBalance(column)
 		column.Assumed, column.Suspect = unknown, cmp.Or(column.Suspect, signOfBalance(steps, at, unknown))
 		if column.Suspect != "" {
 			s.roleNotes = append(s.roleNotes, fmt.Sprintf("%q may be a balance (%s), and is not added up over dates; set columns.%[1]s.role to balance or amount", column.Name, column.Suspect))
 		}
 	}
+}
+
+func mayBeBalance(column *subjects.ColumnCard) bool {
+	return !isFlow(column) && (!named(column, vagueName) || named(column, openName))
+}
+
+// isTakenPeriodically reports whether rows that have no key are still dated by months or years, in a
+// column or in their source's name, as those of events seldom are.
+func (s *survey) isTakenPeriodically(date *subjects.ColumnCard) bool {
+	if date == nil {
+		return s.env.Calendar.InName(s.env.Name).From != "" || len(s.table.Key) == 0 && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Periodic })
+	}
+	return len(s.table.Key) == 0 && cmp.Or(date.Time.Step, date.Time.Grain) != subjects.Day
 }
 
 // timeAxis is the date or the period in a table's key, or nil.
@@ -157,7 +172,8 @@ func signOfBalance(steps []step, at int, unknown bool) subjects.Sign {
 	switch {
 	case unknown && rises >= 5 && falls == 0, len(sizes) >= 40 && rises >= 100 && 100*falls <= rises:
 		return subjects.SignRising
-	case unknown && len(moves) >= 2 && moves[len(moves)*2/3] <= steadyChange:
+	// A figure that never moves may as well be a fixed charge.
+	case unknown && len(moves) >= 2 && rises+falls > 0 && moves[len(moves)*2/3] <= steadyChange:
 		return subjects.SignSteady
 	default:
 		return ""
@@ -168,9 +184,7 @@ func signOfBalance(steps []step, at int, unknown bool) subjects.Sign {
 func (c *compiler) warnOfAssumptions() (warnings []subjects.Warning) {
 	for _, measure := range c.reading.Measures {
 		if measure.Op == subjects.OpSum && c.column(measure.Column).Assumed && c.env.Calendar.AddsOverTime(c.reading, c.table) {
-			warnings = append(warnings, subjects.Warning{Code: subjects.CodeRoleAssumed, Message: c.language.Sprintf(
-				"%[1]s は期間で足し合わせられる数値とみなしました。設定の columns.%[1]s.role に、残高なら balance、平均や率なら rate、このままでよければ amount を指定してください。",
-				"%[1]s was taken to add up over dates. Set columns.%[1]s.role to balance or rate if it does not, or to amount if it does.", measure.Column)})
+			warnings = append(warnings, plan.RoleAssumed(measure.Column, c.language))
 		}
 	}
 	return warnings
