@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -142,6 +143,20 @@ func holdsNumbers(c *subjects.ColumnCard) bool {
 		}
 	}
 	return c.Type.Numeric() || (numbers > 0 && 2*numbers >= len(c.Values))
+}
+
+// writtenFigure is a number with a sign, a mark or a magnitude: 約3, $1.2M, 1億2,000万円.
+var writtenFigure = regexp.MustCompile(`(?i)^[^\da-z]{0,2}\d[\d,.]* ?(?:[kmbpr]|bn|mn|[千万億兆円人件個台※*%].{0,16})?$`)
+
+// holdsFigures reports whether a label's values are mostly figures, however they are written.
+func holdsFigures(c *subjects.ColumnCard) bool {
+	others := slices.DeleteFunc(slices.Clone(c.Values), func(value string) bool { return isNumber(value) || writtenFigure.MatchString(lang.Normalize(value)) })
+	return len(others) < len(c.Values) && 2*len(others) <= len(c.Values)
+}
+
+// isSpoiled reports whether a label would be figures, but for the way in which some are written.
+func isSpoiled(c *subjects.ColumnCard) bool {
+	return holdsFigures(c) && slices.ContainsFunc(c.Values, func(value string) bool { return !isNumber(value) && strings.Trim(value, "0123456789") != "" })
 }
 
 // ownOperation is how a column's rows make one figure when the question does not say, or "".

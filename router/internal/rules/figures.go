@@ -161,7 +161,10 @@ func (p *parser) implyFigure() {
 	if nouns := p.all(tableName); len(nouns) > 0 {
 		noun, at = nouns[0], nouns[0]
 	}
-	if counted := p.countedByExtreme(); counted != nil {
+	if counted := p.countedByExtreme(); counted != nil && isSpoiled(counted.column) {
+		p.notAFigure(counted.column)
+		return
+	} else if counted != nil {
 		p.countValues(counted)
 		return
 	}
@@ -224,7 +227,7 @@ func (p *parser) measuredLabel() *subjects.ColumnCard {
 			continue
 		}
 		// "The largest region" ranks regions, unless their names are numbers.
-		numbers := holdsNumbers(of.column)
+		numbers := holdsNumbers(of.column) || isSpoiled(of.column)
 		if t.kind == operation && (t.op != subjects.OpSum || numbers) || t.kind == extreme && t.style == plain && numbers {
 			return of.column
 		}
@@ -237,7 +240,8 @@ func (p *parser) notAFigure(column *subjects.ColumnCard) {
 	if i := slices.IndexFunc(column.Values, func(v string) bool { return !isNumber(v) }); i >= 0 {
 		cause = p.Language.Sprintf("(%sという値があります)", " (it holds %s)", p.Language.Quoted(column.Values[i]))
 	}
-	p.ask("%s の %s は数値の列として読まれていないため%s、計算できません。", "In %s, %s was not read as a column of figures%s, so nothing can be computed from it.",
+	p.ask("%s の %s は数値の列として読まれていないため%s、計算できません。数値の列なら、どの値も同じ単位の数か空欄に直してください。",
+		"In %s, %s was not read as a column of figures%s, so nothing can be computed from it. If it is one, make each value a number in one unit, or empty.",
 		p.family.table().Name, column.Name, cause)
 }
 

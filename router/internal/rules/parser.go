@@ -223,7 +223,7 @@ func (p *parser) settleColumns() {
 				names[i] = e.column
 			}
 			p.chooseAmong(t, names)
-		} else if t.column.Type == subjects.TypeText && natureOf(t.column) != thing && holdsNumbers(t.column) {
+		} else if t.column.Type == subjects.TypeText && natureOf(t.column) != thing && holdsFigures(t.column) {
 			p.notAFigure(t.column)
 		}
 	}

@@ -32,7 +32,7 @@ type writtenDate struct {
 
 var (
 	yearFirstDate = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?日?`)
-	eraDate       = regexp.MustCompile(`^(?:(明治|大正|昭和|平成|令和) ?(\d\d?|元) ?[年./]|([MTSHR])(\d\d?)[年./]) ?(\d\d?) ?(?:[月./] ?(\d\d?) ?日?|月$)`)
+	eraDate       = regexp.MustCompile(`^(?:(明治|大正|昭和|平成|令和) ?(\d\d?|元) ?[年./]|([MTSHR])[. ]?(\d\d?|元)[年./]) ?(\d\d?) ?(?:[月./] ?(\d\d?) ?日?|月$)`)
 	yearLastDate  = regexp.MustCompile(`^(?:(\d\d?)[-/.](\d\d?)[-/.](\d{4})|(\d\d?)/(\d\d?)/(\d\d))`)
 	dayNameDate   = regexp.MustCompile(`^(\d\d?)[ -]([A-Za-z]{3,9})\.?,?[ -](\d{4}|\d\d)`)
 	nameDayDate   = regexp.MustCompile(`^([A-Za-z]{3,9})\.? (\d\d?),? (\d{4})`)

@@ -105,6 +105,11 @@ type Profile struct {
 	months, years, booleans tally
 	monthForms              *regexp.Regexp
 	clocks, zones, eras     bool
+	shortEras               eraTally
+	marks                   markTally
+	// ones is the column read with its magnitudes multiplied out, and magnitudes says that some value has one.
+	ones       numberTally
+	magnitudes bool
 
 	missing int
 	// The first marker of a missing value, and the first values that can be read in two ways.
@@ -133,7 +138,8 @@ func (p *Profile) Add(text string, line int) {
 		p.firstDitto.keep(example{text, line})
 	}
 	// Most of a large file's time would go on words that no longer tell anything.
-	if p.point.hopeless() && p.comma.hopeless() && p.months.hopeless() && p.years.hopeless() && p.booleans.hopeless() && p.noDates() {
+	if p.point.hopeless() && p.comma.hopeless() && p.months.hopeless() && p.years.hopeless() && p.booleans.hopeless() && p.noDates() &&
+		p.ones.hopeless() && p.shortEras.hopeless() {
 		return
 	}
 	value := example{text, line}
@@ -142,6 +148,16 @@ func (p *Profile) Add(text string, line int) {
 		p.missing++
 		p.firstMissing.keep(value)
 		return
+	}
+	if digits {
+		text = p.marks.cut(value)
+		value.text = text
+	}
+	p.shortEras.add(value, p.monthForms)
+	if !p.ones.hopeless() {
+		n, ok := parseInOnes(text)
+		p.ones.add(n, ok, value)
+		p.magnitudes = p.magnitudes || ok && strings.ContainsAny(text, magnitudeSigns)
 	}
 	_, isBoolean := parseBoolean(text)
 	p.booleans.count(isBoolean, value)

@@ -26,6 +26,9 @@ type Settings struct {
 	SerialDates []string
 	// Semicolons says that the file is separated as in the countries that write 1.234,5.
 	Semicolons bool
+	// Unit is that of the table's title, and Fiscal says that the title speaks of fiscal years.
+	Unit   string
+	Fiscal bool
 }
 
 // settler decides the columns of one file, each of which may be evidence about the others.
@@ -51,13 +54,13 @@ func Settle(profiles []*Profile, settings Settings) (columns []Column, notes []s
 		if err != nil {
 			return nil, nil, err
 		}
-		if column.rewrite != nil && p.missing > 0 {
+		if column = s.unmark(p, column); column.rewrite != nil && p.missing > 0 {
 			s.note("in %q, marks such as %s are read as missing (%d in all)", p.name, p.firstMissing, p.missing)
 		}
 		if column.dittos = column.rewrite == nil && p.firstDitto.line > 0; column.dittos {
 			s.note("in %q, marks such as %s are read as the value above them", p.name, p.firstDitto)
 		}
-		column.Name = p.name
+		column.Name, column.blank = p.name, p.booleans.fits+p.booleans.misfits == 0
 		columns = append(columns, column)
 	}
 	return columns, s.notes, nil
@@ -85,6 +88,11 @@ func (s *settler) column(p *Profile) (Column, error) {
 		return Column{Type: Text, rewrite: func(text string) (string, bool) { return parseMonth(text, p.monthForms) }}, nil
 	case len(p.fittingOrders()) > 0:
 		return s.dates(p)
+	case p.magnitudes && p.ones.all() && (!p.point.all() || p.point.withUnit < p.point.fits):
+		return s.inOnes(p), nil
+	}
+	if column, ok := s.shortEras(p); ok {
+		return column, nil
 	}
 	mark, err := s.decimalMark(p)
 	if err != nil {
@@ -103,6 +111,8 @@ func (s *settler) column(p *Profile) (Column, error) {
 	case allDigits(numbers.firstMisfit.text) && numbers.fits >= numbers.misfits:
 		s.note("%q is text, so that codes such as %s keep their zeros", p.name, numbers.firstMisfit)
 		return Column{Type: Text}, nil
+	case p.magnitudes && s.noteMisfit(p, p.ones.tally, "a figure with its unit"):
+		return Column{Type: Text, misfit: p.ones.firstMisfit}, nil
 	case s.noteMisfit(p, numbers.tally, "a plain number"):
 		return Column{Type: Text, misfit: numbers.firstMisfit}, nil
 	}
@@ -153,7 +163,7 @@ func (s *settler) numbers(p *Profile, t *numberTally, mark byte) Column {
 	case t.listMarks == t.fits:
 		s.note("%q is text, because its bracketed numbers may be labels or negatives", p.name)
 		return Column{Type: Text}
-	case t.withUnit < t.fits && strings.ContainsAny(t.unit, "%千万億"):
+	case t.withUnit < t.fits && t != &p.ones && (strings.ContainsAny(t.unit, "%"+magnitudeSigns) || t.unit != "" && s.scaledAbove(p)):
 		s.note("%q is text, because only some of its numbers are in %s", p.name, t.unit)
 		return Column{Type: Text}
 	case !t.fractions && t.wholeDigits <= integerDigits:
@@ -180,6 +190,26 @@ func (s *settler) numbers(p *Profile, t *numberTally, mark byte) Column {
 	}
 	if t.unit != "" {
 		s.note("%q is read as numbers in %s", p.name, t.unit)
+	}
+	return column
+}
+
+// scaledAbove reports whether a heading or the title gives a bare number a magnitude, which 500円 lacks.
+func (s *settler) scaledAbove(p *Profile) bool { return scaledUnit.MatchString(p.name + " " + s.Unit) }
+
+var scaledUnit = regexp.MustCompile(`(?i)[千万億兆][円人件個台]|thousands|millions|billions`)
+
+func (s *settler) inOnes(p *Profile) Column {
+	column := s.numbers(p, &p.ones, '.')
+	if column.rewrite != nil {
+		s.note("in %q, magnitudes such as 万 and 億 are multiplied out", p.name)
+		column.rewrite = func(text string) (string, bool) {
+			n, ok := parseInOnes(text)
+			if !p.ones.fractions {
+				n.fraction = ""
+			}
+			return n.String(), ok
+		}
 	}
 	return column
 }

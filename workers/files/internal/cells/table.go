@@ -51,6 +51,8 @@ type Column struct {
 	Unique bool
 	// Averaged says that a row of totals had a figure like its own, instead of their sum.
 	Averaged bool
+	// blank says that its cells are all empty, or marks of a missing value.
+	blank bool
 	// dittos says that some cells only say 〃.
 	dittos bool
 	// mark is the decimal mark of a column of numbers.
@@ -79,6 +81,9 @@ func (c *Column) Value(text string) (sql.NullString, error) {
 func (c *Column) Numeric() bool {
 	return c.Type == Integer || c.Type == hugeInteger || c.Type == float || c.Scale > 0
 }
+
+// Dated reports whether the column holds dates, months, or years of an era.
+func (c *Column) Dated() bool { return c.rewrite != nil && !c.Numeric() && c.Type != "BOOLEAN" }
 
 // Names makes headings fit for SQL, which ignores case: an empty one is named by its position, and
 // a repeated one is numbered. The notes name each change.

@@ -45,7 +45,8 @@ func IsValue(text string) bool {
 	}
 	_, withPoint := parseNumber(text, '.')
 	_, withComma := parseNumber(text, ',')
-	return withPoint || withComma || IsDate(text)
+	_, withMagnitude := parseMagnitude(text)
+	return withPoint || withComma || withMagnitude || IsDate(text)
 }
 
 // IsDate reports whether text could be a date or a month.

@@ -49,7 +49,7 @@ func Inspect(ctx context.Context, source cells.Source, options Options) (cells.T
 	if err != nil {
 		return cells.Table{}, err
 	}
-	options.Semicolons = in.delimiter == ";"
+	options.Settings = in.settings(options.Settings)
 	if err := in.settleTotal(ctx, options.Settings); err != nil {
 		return cells.Table{}, err
 	}
@@ -88,6 +88,13 @@ func begin(ctx context.Context, source cells.Source, options Options) (*inspecti
 		in.profiles = append(in.profiles, cells.NewProfile(name))
 	}
 	return in, nil
+}
+
+// settings adds what the layout tells of the cells.
+func (l *layout) settings(set cells.Settings) cells.Settings {
+	set.Semicolons, set.Unit = l.delimiter == ";", l.unit
+	set.Fiscal = slices.ContainsFunc(l.titles, func(r record) bool { return strings.Contains(strings.Join(r.cells, " "), "年度") })
+	return set
 }
 
 // table has the columns with a name or a value, and kept their positions.

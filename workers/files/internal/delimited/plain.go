@@ -57,7 +57,7 @@ func Skim(ctx context.Context, source cells.Source, options Options, scratch str
 	if err != nil || in.endIsSet || len(in.delimiter) != 1 {
 		return Plain{}, ErrNotPlain
 	}
-	options.Semicolons = in.delimiter == ";"
+	options.Settings = in.settings(options.Settings)
 	var first record
 	rows, unnamed := 0, 0
 	_, err = in.eachRow(ctx, func(r record) error {

@@ -1,0 +1,35 @@
+package acceptance
+
+import "testing"
+
+func TestFiguresAndErasAreReadAsTheyAreWritten(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		content           string
+		answers, declines map[string]string
+	}{
+		"months of an era": {content: "年月,売上,在庫\nH31.4,1,7\nR元.5,2,9\nR1.6,4,8\n",
+			answers: map[string]string{"R1.5の売上": "2", "2019年度Q1の売上": "7", "在庫": "8"}},
+		"years of an era": {content: "年度,残高\nH30,5\nR1,6\nR2,9\n",
+			answers: map[string]string{"残高": "9", "令和元年度の残高": "6", "H30年度の残高": "5"}},
+		"an era named once": {content: "年次,人口\n平成30年,500\n令和元年,600\n2,900\n3,950\n",
+			answers: map[string]string{"人口": "950", "令和2年の人口": "900"}},
+		"magnitudes": {content: "店,売上\n青浜,1.2億円\n白浜,\"9,000万円\"\n黒浜,1億500万円\n合計,3.15億円\n",
+			answers: map[string]string{"売上の合計": "315000000", "売上が最も少ない店": "白浜,90000000", "売上が1億円以上の店の数": "2"}},
+		"a figure without its magnitude": {content: "店,売上\n青浜,1.2億円\n白浜,5000\n黒浜,3万円\n",
+			declines: map[string]string{"売上の合計": "同じ単位", "売上が最も多い店": "同じ単位"}},
+		"letters for magnitudes": {content: "shop,revenue\nAsh,$1.2M\nElm,$500K\n",
+			declines: map[string]string{"total revenue": "one unit", "revenue by shop": "one unit"}},
+		"provisional figures": {content: "年,出荷\n2020,100\n2021,r 110\n2022(速報),120p\n",
+			answers: map[string]string{"出荷の合計": "330", "2022年の出荷": "120"}},
+		"a guess among figures": {content: "店,稼働\n青浜,1\n青浜,約3\n白浜,50\n",
+			declines: map[string]string{"稼働が最も多い店": "約3"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := startOn(t, "", "book.csv", c.content)
+			s.answers(t, c.answers)
+			s.declines(t, c.declines)
+		})
+	}
+}

@@ -1,0 +1,82 @@
+package cells
+
+import (
+	"regexp"
+	"strings"
+)
+
+const provisionalWords = `[prePRE]|\*{1,3}|※\d?|注\d?|(?:速報|暫定|改[定訂]|概[算数]|推計)値?`
+
+var (
+	// A plain mark can be nothing else. A faint one may be part of a code or a name: p120, 720p, 5*.
+	plainMarkAfter  = regexp.MustCompile(`^(.+?) ?(?:\((?:` + provisionalWords + `)\)|\[[pre]\]| [preP]| \*{1,3}|※\d?|[†‡])$`)
+	plainMarkBefore = regexp.MustCompile(`^(?:\((?:` + provisionalWords + `)\) ?|[prePR]\) ?|[preP] |※ ?)(.+)$`)
+	faintMarkAfter  = regexp.MustCompile(`^(.*[^A-Za-z*])(?:[pr]|\*{1,3})$|^(.*\d[,.]\d+)[PR]$`)
+	faintMarkBefore = regexp.MustCompile(`^(?:[pr]|\*{1,3} ?)([^A-Za-z*].*)$|^P(\d+[,.]\d.*)$`)
+	// noteNumber refers to a footnote, in place of a figure.
+	noteNumber = regexp.MustCompile(`^[※*]+ ?\d\d?$`)
+)
+
+// cutMark takes off the p, r, * or ※ that says that a figure or a date is provisional or has a footnote.
+func cutMark(text string) (rest string, marked, faint bool) {
+	if !strings.ContainsAny(text, "prePR*※†‡)]ｐｒｅＰＲ＊）") || len(text) > 48 {
+		return text, false, false
+	}
+	narrowed := narrow(text)
+	for i, pattern := range []*regexp.Regexp{plainMarkAfter, plainMarkBefore, faintMarkAfter, faintMarkBefore} {
+		if m := pattern.FindStringSubmatch(narrowed); m != nil && !noteNumber.MatchString(narrowed) {
+			rest = strings.TrimSpace(strings.Join(m[1:], ""))
+			_, isYear := parseYear(rest)
+			if _, isEra := parseShortEra(rest); isEra || isYear || IsValue(rest) {
+				return rest, true, i >= 2
+			}
+		}
+	}
+	return text, false, false
+}
+
+// markTally counts the marks that were taken off a column's values.
+type markTally struct {
+	all, faint, unmarked int
+	first                example
+	// pence says that some mark is a p straight after its digits.
+	pence bool
+}
+
+// doubtful says that the marks are rather the way in which codes are written.
+func (t *markTally) doubtful() bool { return t.faint > t.unmarked }
+
+// cut returns a value without its mark, until marks have proved to be no marks.
+func (t *markTally) cut(value example) string {
+	if t.doubtful() && t.faint > 100 {
+		return value.text
+	}
+	rest, marked, faint := cutMark(value.text)
+	if !marked {
+		t.unmarked++
+		return rest
+	}
+	t.all++
+	if t.first.keep(value); faint {
+		t.faint, t.pence = t.faint+1, t.pence || value.text == rest+"p"
+	}
+	return rest
+}
+
+// unmark makes a typed column read its marked values, or else leaves it as text.
+func (s *settler) unmark(p *Profile, column Column) Column {
+	rewrite := column.rewrite
+	switch {
+	case p.marks.all == 0 || rewrite == nil:
+		return column
+	case p.marks.doubtful(), p.marks.pence && (column.Unit == "£" || column.Unit == "GBP" || strings.Contains(p.name, "£")):
+		s.note("%q is text, because %s may be a code or have a unit; if it is a provisional figure, put the mark in brackets, as in 120(p)", p.name, p.marks.first)
+		return Column{Type: Text}
+	}
+	s.note("in %q, values marked as provisional or with a note, such as %s, are read without the mark (%d in all)", p.name, p.marks.first, p.marks.all)
+	column.rewrite = func(text string) (string, bool) {
+		rest, _, _ := cutMark(text)
+		return rewrite(rest)
+	}
+	return column
+}
