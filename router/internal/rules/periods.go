@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/dates"
+	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -95,6 +96,11 @@ var coarser = func() map[subjects.Grain][]subjects.Grain {
 
 // timeGroup returns the group for a unit of time, which the data must be fine enough to give.
 func (p *parser) timeGroup(grain subjects.Grain) subjects.Group {
+	// Months without a year are no dates, and still make groups.
+	label := only(p.family.where(func(c *subjects.ColumnCard) bool { return c.Periodic }))
+	if label != nil && grain != "" && len(p.family.where(isTime)) == 0 && vocabulary[lang.Spoken(label.Name)].grain == grain {
+		return subjects.Group{Column: label.Name}
+	}
 	column := p.timeline()
 	if column == nil {
 		return subjects.Group{}

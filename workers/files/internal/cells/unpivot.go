@@ -122,24 +122,17 @@ func (u Unpivot) labels(wide Table, turned []int, settings Settings) (columns []
 func (u Unpivot) value(wide Table, turned []int) (Column, error) {
 	first := wide.Columns[turned[0]]
 	value := Column{Name: u.Value, Type: Integer, Unit: first.Unit}
-	widths := []string{Integer, hugeInteger, float}
 	for _, at := range turned {
 		column := wide.Columns[at]
 		if column.Unit != first.Unit {
 			return value, fmt.Errorf("%q and %q have different units, so they cannot be unpivoted together; add one to unpivot.keep", first.Name, column.Name)
 		}
-		value.Scale = max(value.Scale, column.Scale)
-		value.Type = widths[max(slices.Index(widths, value.Type), slices.Index(widths, column.Type))]
-	}
-	if value.Type == float {
-		value.Scale = 0
-	} else if value.Scale > 0 {
-		value.Type = fmt.Sprintf("DECIMAL(%d,%d)", ExactDigits, value.Scale)
+		value.widenNumber(column)
 	}
 	return value, nil
 }
 
-var periodHeading = regexp.MustCompile(`(?i)^(?:(?:fy ?)?(?:19|20)\d\d(?:年度?)?|(?:令和|平成|昭和)(?:\d\d?|元)年度?|\d\d?月|q[1-4])$`)
+var periodHeading = regexp.MustCompile(`(?i)^(?:(?:fy ?)?(?:19|20)\d\d(?:年度?)?|(?:令和|平成|昭和|[rh])(?:\d\d?|元)年度?|h[23]\d|[rh]\d\d?\.\d\d?|\d\d?月|q[1-4])$`)
 
 // WideNote suggests unpivot where headings look like the values of one column, and is otherwise "".
 func WideNote(columns []Column) string {

@@ -40,8 +40,10 @@ type Config struct {
 	// FillDown are the columns in which a blank stands for the label above it.
 	FillDown *[]string `yaml:"fill_down"`
 	// Sheets are those of a workbook to read. The default is all that are not hidden.
-	Sheets  []string       `yaml:"sheets"`
-	Unpivot *cells.Unpivot `yaml:"unpivot"`
+	Sheets []string `yaml:"sheets"`
+	// SheetDates says how a period in a sheet's name is read: calendar, fiscal or none.
+	SheetDates string         `yaml:"sheet_dates"`
+	Unpivot    *cells.Unpivot `yaml:"unpivot"`
 	// MemoryLimit bounds the loaded table and its queries together. The default is 2GB.
 	MemoryLimit string `yaml:"memory_limit"`
 	// Cache, unless it is false, lets a large file's table be kept on disk for the next start.
@@ -89,7 +91,9 @@ func (c Config) validate() error {
 		return errors.New("header_row and last_row count lines from 1, and last_row cannot come first")
 	case c.HeaderRows < 0 || c.HeaderRows > 20 || c.HeaderRows > 1 && c.HeaderRow == 0:
 		return errors.New("header_rows is a number of rows up to 20, and needs header_row to say where they start")
-	case len(c.Sheets) > 0 && !isWorkbook(c.Path):
+	case !slices.Contains([]string{"", calendarSheets, fiscalSheets, undatedSheets}, c.SheetDates):
+		return fmt.Errorf("sheet_dates must be calendar, fiscal or none, not %q", c.SheetDates)
+	case (len(c.Sheets) > 0 || c.SheetDates != "") && !isWorkbook(c.Path):
 		return errors.New("only a workbook has sheets; remove the setting")
 	case (c.FillDown != nil || c.SerialDates != nil) && !isDelimited(c.Path) && !isWorkbook(c.Path):
 		return errors.New("fill_down and serial_dates are for CSV, TSV and workbooks; remove the setting")

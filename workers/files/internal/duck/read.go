@@ -82,7 +82,6 @@ func inspectWorkbook(ctx context.Context, c Config) (tables []namedTable, notes 
 	}
 	options := c.options()
 	options.Delimiter, options.DecimalMark = ",", "."
-	var names []string
 	for _, sheet := range sheets {
 		table, err := delimited.Inspect(ctx, cells.Source{Text: sheet.Text}, options)
 		if err == nil {
@@ -92,11 +91,8 @@ func inspectWorkbook(ctx context.Context, c Config) (tables []namedTable, notes 
 			table.Notes = append(table.Notes, `numbers typed as text are read with a decimal comma; set decimal_mark to "." if they are lists`)
 		}
 		switch {
-		case err == nil && several:
-			// The extension keeps a sheet named 2024.4 whole.
-			tables, names = append(tables, namedTable{Table: table}), append(names, c.Table+"_"+config.NameOf(sheet.Name+".sheet"))
 		case err == nil:
-			tables, names = append(tables, namedTable{Table: table}), append(names, c.Table)
+			tables = append(tables, namedTable{sheet.Name, table})
 		case ctx.Err() == nil && len(sheets) > 1 && len(c.Sheets) == 0 && sheet.Figures < 3:
 			// A cover or a page of notes. To skip a sheet of figures would make totals wrong.
 			notes = append(notes, fmt.Sprintf("the sheet %q holds no table, and was skipped", sheet.Name))
@@ -109,9 +105,19 @@ func inspectWorkbook(ctx context.Context, c Config) (tables []namedTable, notes 
 	if len(tables) == 0 {
 		return nil, nil, cells.ErrEmpty
 	}
+	tables, apart, err := c.dateSheets(ctx, tables)
+	var names []string
+	for _, table := range tables {
+		name := c.Table
+		if several && table.name != "" {
+			// The extension keeps a sheet named 2024.4 whole.
+			name += "_" + config.NameOf(table.name+".sheet")
+		}
+		names = append(names, name)
+	}
 	names, _ = cells.Names(names)
 	for i := range tables {
 		tables[i].name = names[i]
 	}
-	return tables, notes, nil
+	return tables, append(notes, apart...), err
 }

@@ -109,7 +109,7 @@ func TestEachSheetIsATable(t *testing.T) {
 	if err != nil || len(schema.Tables) != 2 || !strings.Contains(strings.Join(schema.Notes, ""), `"old" is hidden`) {
 		t.Errorf("got %+v, %v", schema, err)
 	}
-	sqltest.WantRows(t, db, "FROM sales_east UNION ALL FROM sales_2024_4", `[["A",1],["B",2]]`)
+	sqltest.WantRows(t, db, "FROM sales_east UNION ALL SELECT shop, n FROM sales_2024_4", `[["A",1],["B",2]]`)
 	sqltest.WantRows(t, open(t, Config{Path: path, Sheets: []string{"old"}}), "FROM sales_old", `[["C",4]]`)
 	_, err = open(t, Config{Path: path, Sheets: []string{"west"}}).Schema(t.Context())
 	sqltest.WantError(t, err, subjects.CodeSourceError, "west", "east")
