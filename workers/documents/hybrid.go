@@ -21,17 +21,34 @@ const (
 	// the logarithm of their number, between these two.
 	fewPassages, manyPassages = 30, 200
 	chanceRise                = 0.19
+	// One that is standsOut nearer than the last of the crowd is no chance, if it lacks at most fewWords of the
+	// question's weight. A paraphrase keeps the names in a longer question, so what lacks more is about something else.
+	crowd, standsOut, fewWords = 10, 0.2, 3
+
+	// A match that holds less than firmSupport of a question stands only if the model finds it confirming near.
+	firmSupport, confirming = 0.38, 0.5
 )
 
-// hybrid ranks by words and meaning together. Where no passage matches by its words, it returns
-// those that are near enough in meaning alone.
+// hybrid ranks by words and meaning together. Where no passage matches by its words, or only weakly
+// and with another meaning, it returns those that are near enough in meaning alone.
 func (x *index) hybrid(question string, q *query, minSimilarity float64, limit int) []subjects.Passage {
-	byWords, nearest := x.score(question), q.nearest(max(limit, candidates), shortlist)
-	matched := x.matching(question, top(byWords, max(limit, candidates)))
+	byWords, nearest, words := x.score(question), q.nearest(max(limit, candidates), shortlist), x.weigh(question)
+	matched := x.matching(words, top(byWords, max(limit, candidates)))
+	usual := 0.0
+	if len(nearest) > 0 {
+		usual = nearest[min(crowd, len(nearest))-1].score
+	}
 	nearest = slices.DeleteFunc(nearest, func(h hit) bool { return h.score < q.titleSimilarity(h.entry)+beyondTitle })
-	if len(matched) == 0 {
+	if !slices.ContainsFunc(matched[:min(len(matched), examined)], func(h hit) bool {
+		return x.overlap(words, h.entry).firm() || q.similarity(h.entry) >= confirming
+	}) {
 		asked := lang.Detect(question)
-		return x.cite(slices.DeleteFunc(nearest, func(h hit) bool { return h.score < minSimilarity+x.chance(asked, h.entry) }), limit)
+		return x.cite(slices.DeleteFunc(nearest, func(h hit) bool {
+			if held := x.overlap(words, h.entry).whole; h.score >= usual+standsOut && held.asked-held.held <= fewWords {
+				return h.score < minSimilarity
+			}
+			return h.score < minSimilarity+x.chance(asked, h.entry)
+		}), limit)
 	}
 	fused := make([]float64, len(byWords))
 	nearest = slices.DeleteFunc(nearest, func(h hit) bool { return h.score < minSimilarity })
@@ -39,6 +56,10 @@ func (x *index) hybrid(question string, q *query, minSimilarity float64, limit i
 		fused[h.entry] = byWords[h.entry]/matched[0].score + meaningWeight*max(q.similarity(h.entry), 0)
 	}
 	return x.cite(top(fused, limit), limit)
+}
+
+func (o overlap) firm() bool {
+	return o.matches() && (o.hasCode || o.whole.held >= min(o.whole.asked*nearlyAll, (o.whole.asked+doubt)*firmSupport))
 }
 
 // chance is how much nearer than the least an entry must be to count without shared words. In another

@@ -1,6 +1,7 @@
 package documents
 
 import (
+	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
 	"net/http"
@@ -181,5 +182,41 @@ func TestSharingOnlyATitlesMeaningIsNoMatch(t *testing.T) {
 	agent := openWith(t, Config{Path: dir}, withModel(llmtest.Embeddings(t, new(thesaurus).embed)))
 	if got := ask(t, agent, "What do ice cubes cost?"); got.Status != subjects.ResultNoData {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// halfway is a model that puts any question about a sunrise at a similarity of about 0.55 from the dawn.
+func halfway(text string) []float32 {
+	v := noise(uint64(crc32.ChecksumIEEE([]byte(text))), 1000)
+	for i, dawn := range noise(0, len(v)) {
+		if strings.Contains(text, "dawn") {
+			v[i] = dawn
+		} else if strings.Contains(text, "sunrise") {
+			v[i] += 0.66 * dawn
+		}
+	}
+	return v
+}
+
+func TestAmongManyPassagesOnlyAShortQuestionIsFoundByMeaningAlone(t *testing.T) {
+	files := map[string]string{"gate.md": "# Gate\n\nIt opens at dawn.\n"}
+	for i := range manyPassages {
+		files[fmt.Sprint(i, ".md")] = fmt.Sprintf("# Shelf\n\nIt holds box %d.\n", i)
+	}
+	agent := openWith(t, Config{Path: folder(t, files)}, withModel(llmtest.Embeddings(t, halfway)))
+	for question, want := range map[string]string{"Admission from sunrise?": "gate.md", "Did Monet paint the harbour of Le Havre at sunrise for Durand?": ""} {
+		if got := sources(ask(t, agent, question)); got != want {
+			t.Errorf("%s: got %q", question, got)
+		}
+	}
+}
+
+func TestAWeakMatchByWordsNeedsTheMeaningToo(t *testing.T) {
+	dir := folder(t, map[string]string{"gate.md": "# Park\n\nThe north gate opens at dawn.\n"})
+	byWords, hybrid := open(t, dir), openWith(t, Config{Path: dir}, withModel(llmtest.Embeddings(t, halfway)))
+	for question, want := range map[string]string{"north gate: sunrise entry rules": "gate.md", "north gate: Troy siege legend": ""} {
+		if alone, got := sources(ask(t, byWords, question)), sources(ask(t, hybrid, question)); alone != "gate.md" || got != want {
+			t.Errorf("%s: got %q by words, and %q with the model", question, alone, got)
+		}
 	}
 }

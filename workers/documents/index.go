@@ -131,7 +131,7 @@ func top(scores []float64, limit int) []hit {
 
 // search returns up to limit passages, or none unless one really matches the question.
 func (x *index) search(question string, limit int) []subjects.Passage {
-	return x.cite(x.matching(question, top(x.score(question), max(limit, candidates))), limit)
+	return x.cite(x.matching(x.weigh(question), top(x.score(question), max(limit, candidates))), limit)
 }
 
 func (x *index) cite(hits []hit, limit int) []subjects.Passage {

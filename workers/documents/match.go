@@ -113,8 +113,7 @@ func (o overlap) matches() bool {
 
 // matching returns nothing unless one of the first hits matches the question. The others then need
 // less, since an answer is often worded unlike its question.
-func (x *index) matching(question string, hits []hit) []hit {
-	words := x.weigh(question)
+func (x *index) matching(words []weighted, hits []hit) []hit {
 	hits = slices.DeleteFunc(hits, func(h hit) bool { return x.overlap(words, h.entry).onlySubject() })
 	if !slices.ContainsFunc(hits[:min(len(hits), examined)], func(h hit) bool { return x.overlap(words, h.entry).matches() }) {
 		return nil

@@ -131,8 +131,8 @@ func measureOtherWordings(b *testing.B, model llm.EmbeddingConfig, amongArticles
 		for half, name := range []string{"tuned on", "held out"} {
 			b.Logf("%s documents, %s questions, %s, [BM25 hybrid]: first three %d of %d, no_data %d of %d",
 				group[0], group[1], name, right[1][half], asked[1][half], right[0][half], asked[0][half])
-			if !amongArticles && (right[1][half][1]-right[1][half][0])*4 < asked[1][half] {
-				b.Error("hybrid search gains less than a quarter of the questions")
+			if gain := right[1][half][1] - right[1][half][0]; gain <= 0 || (!amongArticles && gain*4 < asked[1][half]) {
+				b.Error("hybrid search gains nothing, or in the handbook alone less than a quarter of the questions")
 			}
 		}
 	}
