@@ -51,7 +51,7 @@ func (a *agent) checkSums(ctx context.Context, card subjects.Card, task subjects
 			if err := a.checkOverlaps(ctx, result, sum, column.table); err != nil {
 				return err
 			}
-			if unit := column.table.UnitColumn; unit != "" && a.addsAcross(ctx, result, sum, unit, nil) {
+			if unit := column.table.UnitColumn; unit != "" && isInUnitsOf(column.table, column.table.Column(unit), column.ColumnCard) && a.addsAcross(ctx, result, sum, unit, nil) {
 				return fmt.Errorf("the rows of %s are in several units: keep to one value of %s, or group by it", name, sqlguard.QuoteName(unit))
 			}
 			if column.Role != subjects.RoleBalance && column.Suspect == "" {

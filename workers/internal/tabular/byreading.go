@@ -54,7 +54,9 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 // checkUnits declines to compute with rows that are in different units, and otherwise gives the result theirs.
 func (c *compiler) checkUnits(ctx context.Context) error {
 	column := c.table.Column(c.table.UnitColumn)
-	if column == nil || !slices.ContainsFunc(c.reading.Measures, func(m subjects.Measure) bool { return m.Column != "" && m.Op != subjects.OpDistinct }) {
+	if column == nil || !slices.ContainsFunc(c.reading.Measures, func(m subjects.Measure) bool {
+		return m.Column != "" && m.Op != subjects.OpDistinct && isInUnitsOf(c.table, column, c.column(m.Column))
+	}) {
 		return nil
 	}
 	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", c.quoted(column.Name), c.from, clause(" WHERE ", c.conditions(c.reading.Periods), " AND ")), maxValues)

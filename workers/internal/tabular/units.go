@@ -15,8 +15,11 @@ var (
 	quantityName = regexp.MustCompile(`(?:数|量|人口|人員)$|(?:^| )(?:count|quantity|qty|units|employees|headcount|population)$`)
 	shareName    = regexp.MustCompile(`(?:率|比|割合)$|(?:^| )(?:rate|ratio|share|percent|percentage)$`)
 	countedName  = regexp.MustCompile(`(件|台|個|世帯|回|日|店舗|社|事業所)数$`)
-	unitName     = regexp.MustCompile(`^(?:単位|通貨|units?|currency)$`)
-	itemName     = regexp.MustCompile(`^(?:表章項目|項目|指標|indicator|measure)(?:名| name)?$`)
+	unitName     = regexp.MustCompile(`単位$|^units?$|^uom$`)
+	currencyName = regexp.MustCompile(`^(?:通貨|currency)(?:コード| code)?$`)
+	// A scaledUnit is nothing else, under any heading.
+	scaledUnit = regexp.MustCompile(`^[十百千万億兆]*円$|^[十百]?[千万億兆]`)
+	itemName   = regexp.MustCompile(`^(?:表章項目|項目|指標|indicator|measure)(?:名| name)?$`)
 	// A plainFigure's name does not say what it measures.
 	plainFigure = regexp.MustCompile(`^(?:値|数値|金額|人数|value|obs value|amount|\d{4}(?:年度?)?)$`)
 	unitInLabel = regexp.MustCompile(`【([^【】]+)】$`)
@@ -49,7 +52,7 @@ func (s *survey) shareUnit() {
 		switch units := unitsIn(&column); {
 		case len(units) == 1 && stated == "":
 			stated = units[0]
-		case len(units) > 1 && !slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return isFigure(&c) && !plainFigure.MatchString(lang.Spoken(c.Name)) }):
+		case len(units) > 1 && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return isInUnitsOf(s.table, &column, &c) }):
 			s.table.UnitColumn = column.Name
 		}
 	}
@@ -70,6 +73,23 @@ func (s *survey) shareUnit() {
 	}
 }
 
+// isInUnitsOf reports whether a figure can be what a label gives the unit of, row by row.
+func isInUnitsOf(table *subjects.TableCard, label, figure *subjects.ColumnCard) bool {
+	// An amount is money only beside a quantity.
+	quantities := slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return isFigure(&c) && named(&c, quantityName) })
+	if !isFigure(figure) || named(figure, plainFigure) && (!quantities || !named(figure, moneyName)) {
+		return isFigure(figure)
+	}
+	money := named(label, currencyName) || slices.ContainsFunc(label.Values, moneyUnit.MatchString)
+	// amount_usd has been converted.
+	if words := lang.Words(figure.Name); figure.Unit != "" || named(figure, shareName) || slices.ContainsFunc(words, moneyUnit.MatchString) {
+		return false
+	} else if money {
+		return !named(figure, quantityName)
+	}
+	return figure.Role != subjects.RoleRate && !named(figure, moneyName)
+}
+
 // unitsIn lists the units of a label that gives one for each row, or nothing.
 func unitsIn(column *subjects.ColumnCard) (units []string) {
 	for _, value := range column.Values {
@@ -86,7 +106,9 @@ func unitsIn(column *subjects.ColumnCard) (units []string) {
 func unitOfRow(column *subjects.ColumnCard, value string) string {
 	if m := unitInLabel.FindStringSubmatch(value); m != nil {
 		value = m[1]
-	} else if !named(column, unitName) {
+	} else if named(column, currencyName) && len(column.Values) > 1 {
+		return lang.Normalize(value)
+	} else if !named(column, unitName) && !named(column, currencyName) && !scaledUnit.MatchString(value) {
 		return ""
 	}
 	if value = lang.Normalize(value); knownUnit.MatchString(value) {
