@@ -126,6 +126,7 @@ func (p *parser) composeGroups(trending bool) {
 	p.excludeTotals()
 	p.keepLatestBalance()
 	p.checkSuspects()
+	p.checkRoll()
 	p.countQuietDays()
 	timed := slices.DeleteFunc(slices.Concat(r.By, r.Per), func(g subjects.Group) bool { return !plan.Timed(g) })
 	if len(timed) > 0 && p.has(func(t *token) bool { return t.style == running }) {

@@ -214,6 +214,21 @@ func (p *parser) checkSuspects() {
 	}
 }
 
+// checkRoll asks before counting, over several months or years, the things of a file that lists them again in each.
+func (p *parser) checkRoll() {
+	table := p.family.table()
+	date := table.Column(table.DateColumn)
+	if p.family.sources[0].Card.Live || date == nil || len(table.Key) < 2 || !slices.Contains(table.Key, date.Name) || unitOf(date) == subjects.Day {
+		return
+	}
+	counts := slices.ContainsFunc(p.reading.Measures, func(m subjects.Measure) bool { return m.Op == subjects.OpCount })
+	things := p.has(func(t *token) bool { return t.kind == tableName && p.namesThings(t) }) && !p.has(func(t *token) bool { return t.style == ofRows })
+	if counts && things && p.counted == nil && p.Clock.AddsOverTime(p.reading, table) {
+		p.ask("%s には同じものが時点ごとに載っており、通して数えると重複します。一つの時点を指定するか、行の数なら「件数」と質問してください。",
+			`%s lists the same things on several dates, so they would be counted again. Name one period, or say "how many rows".`, table.Name)
+	}
+}
+
 // countQuietDays makes days without rows count as 0, where rows are events and leaving those days out
 // would change the answer. In a series of readings, such a day is unknown and not 0.
 func (p *parser) countQuietDays() {

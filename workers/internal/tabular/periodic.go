@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
@@ -11,9 +12,9 @@ import (
 )
 
 var (
-	periodName  = regexp.MustCompile(`^(?:和暦|元号|年次?|年度|年月|月|週|日|期|四半期|期間|時点|調査年|year|fy|quarter|month|week|day|period)$|^時間軸`)
+	periodName  = regexp.MustCompile(`^(?:和暦|元号|年次?|年度|年月|月|週|日|期|四半期|期間|時点|調査年|日付|年月日|基準日|year|fy|quarter|month|week|day|date|period)$|^時間軸`)
 	periodValue = regexp.MustCompile(`^(?:(?:\d{4}|(?:令和|平成|昭和|大正|[rhs])(?:\d\d?|元))年.{0,12}|\d\d?月末?|(?:\d{4}[ -]?)?(?:q[1-4]|[1-4]q)(?: \d{4})?|第[1-4]四半期|[上下]半?期|fy ?\d{2,4}|` +
-		`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})$`)
+		`[rh]\d\d?[./-]\d\d?(?:[./-]\d\d?)?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})$`)
 )
 
 // findPeriodic marks the labels that are periods, though not read as dates. Those that only say the
@@ -24,7 +25,7 @@ func (s *survey) findPeriodic(ctx context.Context) (echoes []string) {
 		column := &s.table.Columns[i]
 		byValues := len(column.Values) > 1 && !slices.ContainsFunc(column.Values, func(v string) bool { return !periodValue.MatchString(lang.Fold(v)) && !lang.IsTotal(v) })
 		switch {
-		case column.Role != subjects.RoleLabel || !byValues && !named(column, periodName):
+		case column.Role != subjects.RoleLabel || !byValues && (date != nil || !mayBeEraYears(column)) && !named(column, periodName):
 		case column.Type == subjects.TypeText && len(column.Values) < 2:
 		case date != nil && slices.Contains(date.Time.Parts(), column.Name):
 		case date != nil && s.follows(ctx, column, date):
@@ -34,6 +35,14 @@ func (s *survey) findPeriodic(ctx context.Context) (echoes []string) {
 		}
 	}
 	return echoes
+}
+
+var eraYear = regexp.MustCompile(`^(?:r[1-9]|r1\d|h[12]\d|h3[01])$`)
+
+// mayBeEraYears is true of R3, R4, R5 under a Japanese heading. Codes would start from R1.
+func mayBeEraYears(column *subjects.ColumnCard) bool {
+	return strings.ContainsFunc(column.Name, lang.IsJapanese) && len(column.Values) > 1 &&
+		!slices.ContainsFunc(column.Values, func(v string) bool { return !eraYear.MatchString(lang.Fold(v)) || lang.Fold(v) == "r1" })
 }
 
 // follows reports whether a column has one value for each date.

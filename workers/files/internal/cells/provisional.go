@@ -35,12 +35,17 @@ func cutMark(text string) (rest string, marked, faint bool) {
 	return text, false, false
 }
 
+const mostWritten = 500
+
 // markTally counts the marks that were taken off a column's values.
 type markTally struct {
 	all, faint, unmarked int
 	first                example
 	// pence says that some mark is a p straight after its digits.
 	pence bool
+	// written has the first values as they were written, and twice is one that came again with another mark.
+	written map[string]string
+	twice   example
 }
 
 // doubtful says that the marks are rather the way in which codes are written.
@@ -52,6 +57,14 @@ func (t *markTally) cut(value example) string {
 		return value.text
 	}
 	rest, marked, faint := cutMark(value.text)
+	if t.written == nil {
+		t.written = map[string]string{}
+	}
+	if earlier, seen := t.written[rest]; seen && earlier != value.text {
+		t.twice.keep(value)
+	} else if !seen && (len(t.written) < mostWritten || marked && len(t.written) < 2*mostWritten) {
+		t.written[rest] = value.text
+	}
 	if !marked {
 		t.unmarked++
 		return rest
@@ -69,6 +82,9 @@ func (s *settler) unmark(p *Profile, column Column) Column {
 	switch {
 	case p.marks.all == 0 || rewrite == nil:
 		return column
+	case p.marks.twice.line > 0 && (column.Dated() || timeName.MatchString(p.name)):
+		s.note("%q is text, because %s is also there with another mark, and both would be counted; keep one of them", p.name, p.marks.twice)
+		return Column{Type: Text}
 	case p.marks.doubtful(), p.marks.pence && (column.Unit == "£" || column.Unit == "GBP" || strings.Contains(p.name, "£")):
 		s.note("%q is text, because %s may be a code or have a unit; if it is a provisional figure, put the mark in brackets, as in 120(p)", p.name, p.marks.first)
 		return Column{Type: Text}

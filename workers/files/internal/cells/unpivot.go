@@ -132,7 +132,7 @@ func (u Unpivot) value(wide Table, turned []int) (Column, error) {
 	return value, nil
 }
 
-var periodHeading = regexp.MustCompile(`(?i)^(?:(?:fy ?)?(?:19|20)\d\d(?:年度?)?|(?:令和|平成|昭和|[rh])(?:\d\d?|元)年度?|h[23]\d|[rh]\d\d?\.\d\d?|\d\d?月|q[1-4])$`)
+var periodHeading = regexp.MustCompile(`(?i)^(?:(?:fy ?)?(?:19|20)\d\d(?:年度?)?|(?:令和|平成|昭和|[rh])(?:\d\d?|元)年度?|h[23]\d|r\d|[rh]\d\d?\.\d\d?|\d\d?月|q[1-4])$`)
 
 // WideNote suggests unpivot where headings look like the values of one column, and is otherwise "".
 func WideNote(columns []Column) string {

@@ -79,13 +79,17 @@ func isJapanese(table cells.Table) bool {
 // stack dates each sheet that has no dates of its own, in place, and then puts them together.
 func (c Config) stack(ctx context.Context, sheets []datedSheet) (cells.Table, error) {
 	first := sheets[0]
-	if !slices.ContainsFunc(sheets, func(s datedSheet) bool { return s.ownDates() >= 0 || s.hasYearsAcross() }) {
+	dated := slices.ContainsFunc(sheets, func(s datedSheet) bool { return s.ownDates() >= 0 || s.hasYearsAcross() })
+	if dated {
+		if err := checkApart(ctx, sheets); err != nil {
+			return cells.Table{}, err
+		}
+	}
+	if !dated || len(sheets) > 1 && !slices.ContainsFunc(sheets, func(s datedSheet) bool { return !s.isOfAnotherMonth(ctx) }) {
 		c.settleYears(ctx, sheets)
 		for i := range sheets {
 			sheets[i].addPeriod(isJapanese(first.Table))
 		}
-	} else if err := checkApart(ctx, sheets); err != nil {
-		return cells.Table{}, err
 	}
 	var tables []cells.Table
 	for i, sheet := range sheets {
@@ -139,6 +143,24 @@ func (s datedSheet) ownDates() int {
 		return at
 	}
 	return slices.IndexFunc(s.Columns, func(c cells.Column) bool { return c.Dated() && !yearColumn.MatchString(c.Name) })
+}
+
+// isOfAnotherMonth reports whether a month's dates are mostly not in it, as those of payment are not.
+func (s datedSheet) isOfAnotherMonth(ctx context.Context) bool {
+	at, outside := s.ownDates(), 0
+	if s.period.Month == 0 || !s.Columns[at].Dated() || dayColumn.MatchString(s.Columns[at].Name) || monthColumn.MatchString(s.Columns[at].Name) {
+		return false
+	}
+	month := fmt.Sprintf("-%02d", s.period.Month)
+	err := s.Rows(ctx, func(row []sql.NullString) error {
+		if date := row[at].String; len(date) > len("2006") && strings.HasPrefix(date[len("2006"):], month) {
+			outside--
+		} else {
+			outside++
+		}
+		return nil
+	})
+	return err == nil && outside > 0
 }
 
 // hasYearsAcross reports whether headings date the figures, so that the sheet's name only dates the edition.
