@@ -54,13 +54,13 @@ func (c Config) dateSheets(ctx context.Context, sheets []namedTable) (tables []n
 	}
 	for _, k := range kinds {
 		group := groups[k]
-		stacked, err := c.stack(ctx, group)
-		if ctx.Err() != nil {
+		switch stacked, err := c.stack(ctx, group); {
+		case ctx.Err() != nil:
 			return nil, nil, ctx.Err()
-		} else if err == nil && len(group) > 1 {
+		case err == nil && len(group) > 1:
 			tables = append(tables, namedTable{k.words, stacked})
 			continue
-		} else if err != nil {
+		case err != nil:
 			notes = append(notes, fmt.Sprintf("the sheets from %q to %q are separate tables, because %v; make them alike to ask across them", group[0].name, group[len(group)-1].name, err))
 		}
 		for _, sheet := range group {
