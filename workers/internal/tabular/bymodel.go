@@ -100,7 +100,7 @@ func (a *agent) write(ctx context.Context, card subjects.Card, task subjects.Tas
 		result, err = a.run(ctx, once)
 		switch {
 		case errors.Is(err, &subjects.Error{Code: subjects.CodeSQLRefused}), errors.Is(err, &subjects.Error{Code: subjects.CodeSQLError}):
-			return a.told(err, statement)
+			return withOwners(a.told(err, statement), card.Tables)
 		case err != nil:
 			return llm.Stop(err)
 		}
