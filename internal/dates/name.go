@@ -22,6 +22,21 @@ func (c Calendar) InName(name string) subjects.Period {
 	return subjects.Period{From: mentions[0].Period.From, To: mentions[0].Period.To}
 }
 
+var yearSpan = regexp.MustCompile(`(?:^|\D)(((?:19|20)\d\d)[-_/–]((?:19|20)?\d\d))(?:$|[^\d/.-])`)
+
+// YearSpan finds two years in a row, written as 2011-12 or 2011/2012, and returns them with the first.
+// Up to 2011-12 that may as well be a month.
+func YearSpan(text string) (written string, first int) {
+	m := yearSpan.FindStringSubmatch(text)
+	if m == nil {
+		return "", 0
+	}
+	if first, _ = strconv.Atoi(m[2]); !strings.HasSuffix(strconv.Itoa(first+1), m[3]) {
+		return "", 0
+	}
+	return m[1], first
+}
+
 var numberedMonth = regexp.MustCompile(`^(0?[1-9]|1[0-2]) ?(?:月[度分末]?)?$`)
 
 // MonthNamed reads a month without a year, such as 4月, 04 or Apr. It returns 0 for anything else.

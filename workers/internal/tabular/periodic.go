@@ -23,7 +23,8 @@ func (s *survey) findPeriodic(ctx context.Context) (echoes []string) {
 	date := s.table.Column(s.table.DateColumn)
 	for i := range s.table.Columns {
 		column := &s.table.Columns[i]
-		byValues := len(column.Values) > 1 && !slices.ContainsFunc(column.Values, func(v string) bool { return !periodValue.MatchString(lang.Fold(v)) && !lang.IsTotal(v) })
+		byValues := len(column.Values) > 1 && !slices.ContainsFunc(column.Values, func(v string) bool { return !periodValue.MatchString(lang.Fold(v)) && !lang.IsTotal(v) }) ||
+			spansYears(column)
 		switch {
 		case column.Role != subjects.RoleLabel || !byValues && (date != nil || !mayBeEraYears(column)) && !named(column, periodName):
 		case column.Type == subjects.TypeText && len(column.Values) < 2:

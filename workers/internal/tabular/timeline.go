@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/dates"
+	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -50,6 +51,9 @@ func formats(column *subjects.ColumnCard) []subjects.TimeFormat {
 				if slices.ContainsFunc(column.Values, func(v string) bool { return !known.pattern.MatchString(v) }) {
 					return nil
 				}
+				if known.format == subjects.FormatMonth && spansYears(column) {
+					return nil
+				}
 				if known.format == subjects.FormatYear && named(column, fiscalName) {
 					known.format = subjects.FormatFiscalYear
 				}
@@ -70,6 +74,12 @@ func formats(column *subjects.ColumnCard) []subjects.TimeFormat {
 	default:
 		return nil
 	}
+}
+
+// spansYears tells 2010-11 and 2011-12 from months. One alone needs a heading that says so.
+func spansYears(column *subjects.ColumnCard) bool {
+	return !slices.ContainsFunc(column.Values, func(v string) bool { span, _ := dates.YearSpan(v); return span == "" && !lang.IsTotal(v) }) &&
+		(len(column.Values) > 1 || len(column.Values) == 1 && (named(column, yearName) || named(column, fiscalName)) && !named(column, dateName))
 }
 
 // findTime makes a column one of time if all of its values are dates, and finds which they are.

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/yoriai/yoriai/internal/dates"
 )
 
 // Period is a stretch of time that a name or a title mentions. A part that it leaves out is 0.
@@ -12,6 +14,8 @@ type Period struct {
 	Year, Quarter, Month, Day int
 	// Fiscal says that the year is written as a fiscal one.
 	Fiscal bool
+	// Span is a year such as 2011-12, as it is written, where its first day is not known.
+	Span string
 }
 
 const (
@@ -59,6 +63,21 @@ func PeriodIn(text string) (p Period, rest string, ok bool) {
 			ok = ok && !p.Fiscal && time.Date(p.Year, time.Month(p.Month), p.Day, 0, 0, 0, 0, time.UTC).Day() == p.Day
 		}
 	}
-	rest = strings.Join(strings.FieldsFunc(text[:at[0]]+" "+text[at[1]:], func(r rune) bool { return strings.ContainsRune(" -.()[]【】", r) }), " ")
+	rest = wordsOf(text[:at[0]] + " " + text[at[1]:])
 	return p, rest, ok && !otherTime.MatchString(rest)
+}
+
+// SpanIn is PeriodIn for a year such as 2011-12. It is given as a fiscal year if fiscal says so.
+func SpanIn(text string, fiscal bool) (p Period, rest string, ok bool) {
+	text = narrow(text)
+	span, year := dates.YearSpan(text)
+	if p = (Period{Span: span}); fiscal {
+		p = Period{Year: year, Fiscal: true}
+	}
+	rest = wordsOf(strings.Replace(text, span, " ", 1))
+	return p, rest, span != "" && !otherTime.MatchString(rest)
+}
+
+func wordsOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" _-.()[]【】", r) }), " ")
 }

@@ -35,19 +35,19 @@ type datedSheet struct {
 // period. Tables come and go named by their sheets, and a stack by the words that its sheets share.
 func (c Config) dateSheets(ctx context.Context, sheets []namedTable) (tables []namedTable, notes []string, err error) {
 	type kind struct {
-		words                     string
-		year, quarter, month, day bool
+		words                           string
+		year, quarter, month, day, span bool
 	}
 	var kinds []kind
 	groups := map[kind][]datedSheet{}
 	for _, sheet := range sheets {
-		p, words, ok := cells.PeriodIn(sheet.name)
+		p, words, ok := c.periodOf(sheet.name, sheets)
 		// In English, R1 is a round or a region.
 		if !ok || c.SheetDates == undatedSheets || bareEra.MatchString(sheet.name) && !isJapanese(sheet.Table) {
 			tables = append(tables, sheet)
 			continue
 		}
-		k := kind{words, p.Year > 0, p.Quarter > 0, p.Month > 0, p.Day > 0}
+		k := kind{words, p.Year > 0, p.Quarter > 0, p.Month > 0, p.Day > 0, p.Span != ""}
 		if groups[k] = append(groups[k], datedSheet{sheet, p}); len(groups[k]) == 1 {
 			kinds = append(kinds, k)
 		}
@@ -68,6 +68,22 @@ func (c Config) dateSheets(ctx context.Context, sheets []namedTable) (tables []n
 		}
 	}
 	return tables, notes, nil
+}
+
+// periodOf reads 2011-12 as a year, unless it can be a month and stands among others.
+func (c Config) periodOf(name string, sheets []namedTable) (p cells.Period, words string, ok bool) {
+	p, words, ok = cells.PeriodIn(name)
+	span, rest, isSpan := cells.SpanIn(name, c.SheetDates == fiscalSheets)
+	if !isSpan || ok && (c.SheetDates == calendarSheets || slices.ContainsFunc(sheets, isPlainMonth)) {
+		return p, words, ok
+	}
+	return span, rest, true
+}
+
+func isPlainMonth(sheet namedTable) bool {
+	p, _, ok := cells.PeriodIn(sheet.name)
+	_, _, isSpan := cells.SpanIn(sheet.name, false)
+	return ok && p.Year > 0 && p.Month > 0 && !isSpan
 }
 
 var bareEra = regexp.MustCompile(`(?i)^[RH]\d`)
@@ -226,6 +242,7 @@ func (c Config) settleYears(ctx context.Context, sheets []datedSheet) {
 	for i := range sheets {
 		sheet := &sheets[i]
 		switch p := &sheet.period; {
+		case p.Span != "":
 		case p.Year == 0 && len(years) == len(sheets) && sheet.column(yearColumn) < 0:
 			p.Year, p.Fiscal = years[i].Year, years[i].Fiscal
 			// One year over both December and the January after it is a fiscal one.
@@ -295,6 +312,9 @@ func (s *datedSheet) addPeriod(japanese bool) {
 	remedy := ""
 	switch {
 	case p.Day > 0:
+	case p.Span != "":
+		add(l.Pick("年度", "year"), cells.Text, p.Span)
+		remedy = ", a label; set sheet_dates to fiscal if it is a fiscal year, or to calendar if it is a month"
 	case p.Year == 0:
 		remedy = "; no year is known, unless one is added to the file's name"
 	case p.Fiscal:
