@@ -42,6 +42,7 @@ const (
 	CodeValuesMissing       Code = "values_missing"
 	CodeDatesMissing        Code = "dates_missing"
 	CodeRoleAssumed         Code = "role_assumed"
+	CodeValuesMarked        Code = "values_marked"
 	CodeNotMerged           Code = "not_merged"
 	CodeSourcesDisagree     Code = "sources_disagree"
 	CodeTokenLimit          Code = "token_limit"

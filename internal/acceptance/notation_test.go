@@ -1,6 +1,25 @@
 package acceptance
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/yoriai/yoriai/internal/testenv"
+	"github.com/yoriai/yoriai/subjects"
+)
+
+func TestAnAnswerSaysThatItUsesAProvisionalFigure(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "", "book.csv", "年,出荷,売上\n2020年,100,1\n2021年,110.5 r,2\n2022年(速報),120,4\n")
+	s.ask(t, "2021年の出荷").is(t, want{table: "110.5", warning: subjects.CodeValuesMarked, says: []string{"110.5 r"}})
+	s.ask(t, "売上の合計").is(t, want{table: "7", warning: subjects.CodeValuesMarked, says: []string{"2022年(速報)"}})
+	s.ask(t, "2020年の出荷").is(t, want{table: "100", omits: []string{"速報"}})
+	s.ask(t, "2021年の売上").is(t, want{table: "2", omits: []string{"速報"}})
+
+	dir := t.TempDir()
+	testenv.Write(t, dir, "wide.csv", "shop,2021,2022\nAsh,1,2 p\nElm,4,8\n")
+	s = start(t, dir, "agents: {wide: {kind: files, path: wide.csv, hide_values: true, unpivot: {names: [year], value: sales}}}")
+	s.ask(t, "sales in 2022").is(t, want{table: "10", warning: subjects.CodeValuesMarked, omits: []string{"2 p"}})
+}
 
 func TestFiguresAndErasAreReadAsTheyAreWritten(t *testing.T) {
 	t.Parallel()

@@ -31,7 +31,9 @@ type draft struct {
 // result is what the model's is checked against, and what stands in if it fails.
 func (a *agent) byModel(ctx context.Context, card subjects.Card, task subjects.Task) (subjects.Result, error) {
 	if task.Reading == nil {
-		return a.write(ctx, card, task, nil)
+		result, err := a.write(ctx, card, task, nil)
+		result.Warnings = append(result.Warnings, a.warnOfMarksIn(result.SQL, lang.Language(task.Language))...)
+		return result, err
 	}
 	read, err := a.byReading(ctx, card, task)
 	if err != nil || read.Status == subjects.ResultNeedsInput {

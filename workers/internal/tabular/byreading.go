@@ -46,8 +46,12 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 	if result.Warnings, err = c.warnOfEmpties(ctx); err != nil {
 		return result, err
 	}
+	marks, err := c.warnOfMarks(ctx)
+	if err != nil {
+		return result, err
+	}
 	gaps, err := c.warnOfGaps(ctx)
-	result.Warnings = slices.Concat(result.Warnings, gaps, c.warnOfAssumptions())
+	result.Warnings = slices.Concat(result.Warnings, marks, gaps, c.warnOfAssumptions())
 	return tidy(result, *task.Reading), err
 }
 

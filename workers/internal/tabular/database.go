@@ -43,8 +43,18 @@ type Schema struct {
 	Units map[string]string
 	// Titles has, by table, the lines that stand above it in a file.
 	Titles map[string][]string
+	// Marks are those of the columns in which a file had any.
+	Marks []Marks
 	// Traits has the columns of which there is more to know than their type.
 	Traits map[ColumnID]Trait
+}
+
+// Marks are the values of a column that a file marked as provisional or with a note.
+type Marks struct {
+	Table, Column string
+	// Written maps each to how it stood in the file. More says that there may be others.
+	Written map[string]string
+	More    bool
 }
 
 // ColumnID names a column as its card does.

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 )
@@ -90,9 +91,27 @@ func (s *settler) unmark(p *Profile, column Column) Column {
 		return Column{Type: Text}
 	}
 	s.note("in %q, values marked as provisional or with a note, such as %s, are read without the mark (%d in all)", p.name, p.marks.first, p.marks.all)
+	written := map[string]string{}
+	column.marked = []map[string]string{written}
 	column.rewrite = func(text string) (string, bool) {
-		rest, _, _ := cutMark(text)
-		return rewrite(rest)
+		rest, marked, _ := cutMark(text)
+		value, ok := rewrite(rest)
+		if marked && ok && len(written) < MostMarked {
+			written[value] = text
+		}
+		return value, ok
 	}
 	return column
+}
+
+// MostMarked is how many of a column's marked values are remembered.
+const MostMarked = 1000
+
+// Marked maps the values that had a mark to how they were written, once the rows have been read.
+func (c *Column) Marked() map[string]string {
+	all := map[string]string{}
+	for _, written := range c.marked {
+		maps.Copy(all, written)
+	}
+	return all
 }

@@ -79,7 +79,7 @@ func (s *settler) column(p *Profile) (Column, error) {
 			return Column{}, fmt.Errorf("%q holds more than whole serial dates, such as 44621; correct serial_dates", p.name)
 		}
 		return Column{Type: "DATE", rewrite: parseSerial}, nil
-	case p.years.all() && p.eras:
+	case p.years.all() && (p.eras || p.marks.all > 0):
 		s.note("the years in %q are written as in 2022年", p.name)
 		return Column{Type: Text, rewrite: parseYear}, nil
 	case p.booleans.all():

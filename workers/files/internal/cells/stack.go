@@ -84,6 +84,7 @@ func Stack(tables []Table) (Table, error) {
 
 // widen makes a column fit for the values of another too.
 func (c *Column) widen(other Column) error {
+	marked := slices.Concat(c.marked, other.marked)
 	switch {
 	case other.blank:
 	case c.blank:
@@ -96,6 +97,7 @@ func (c *Column) widen(other Column) error {
 	case c.Type != other.Type:
 		*c = Column{Name: c.Name, Type: Text, misfit: cmp.Or(c.misfit, other.misfit)}
 	}
+	c.marked = marked
 	return nil
 }
 

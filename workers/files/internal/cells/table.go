@@ -51,6 +51,8 @@ type Column struct {
 	Unique bool
 	// Averaged says that a row of totals had a figure like its own, instead of their sum.
 	Averaged bool
+	// marked has, for each column that it was made of, the values that had a mark, and how they were written.
+	marked []map[string]string
 	// blank says that its cells are all empty, or marks of a missing value.
 	blank bool
 	// dittos says that some cells only say 〃.

@@ -128,6 +128,7 @@ func (u Unpivot) value(wide Table, turned []int) (Column, error) {
 			return value, fmt.Errorf("%q and %q have different units, so they cannot be unpivoted together; add one to unpivot.keep", first.Name, column.Name)
 		}
 		value.widenNumber(column)
+		value.marked = append(value.marked, column.marked...)
 	}
 	return value, nil
 }

@@ -159,6 +159,9 @@ func (e *engine) describe(ctx context.Context, config Config, table namedTable) 
 		} else if column.Unique {
 			e.schema.Traits[id] = tabular.Distinct
 		}
+		if written := column.Marked(); len(written) > 0 {
+			e.schema.Marks = append(e.schema.Marks, tabular.Marks{Table: table.name, Column: column.Name, Written: written, More: len(written) >= cells.MostMarked})
+		}
 		if column.Type == cells.Instant {
 			notes = append(notes, fmt.Sprintf("times in %q are shown in the zone %s", column.Name, config.Timezone))
 		}

@@ -1,0 +1,63 @@
+package tabular
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/sqlguard"
+)
+
+// warnOfMarks says that a figure behind the answer, or its date, was marked as provisional. Rows are
+// known by their value, so an unmarked one that equals a marked one is named too.
+func (c *compiler) warnOfMarks(ctx context.Context) (warnings []subjects.Warning, err error) {
+	for _, marks := range c.schema.Load().Marks {
+		column := c.table.Column(marks.Column)
+		if marks.Table != c.table.Name || column == nil || isFigure(column) && !slices.Contains(plan.Uses(c.reading), column.Name) {
+			continue
+		}
+		values := slices.Sorted(maps.Keys(marks.Written))
+		var cases string
+		for i, value := range values {
+			cases += fmt.Sprintf(" WHEN %s THEN %d", sqlguard.QuoteText(value), i)
+		}
+		found, err := c.query(ctx, fmt.Sprintf("SELECT MAX(CASE %s%s END) FROM %s%s",
+			c.quoted(column.Name), cases, c.from, clause(" WHERE ", c.conditions(c.reading.Periods), " AND ")), 1)
+		if err != nil {
+			return nil, err
+		}
+		switch at := found.Rows[0][0]; {
+		case !at.IsNull():
+			example := ""
+			if written := marks.Written[values[int(figureOf(at))]]; !c.options.HideValues {
+				example = c.language.Sprintf("(「%s」など)", ", such as %q", written)
+			}
+			warnings = append(warnings, subjects.Warning{Code: subjects.CodeValuesMarked, Message: c.language.Sprintf(
+				"使った %s には、速報などの印や注の付いた値があります%s。", "Some of the %s used is marked as provisional or with a note%s.", column.Name, example)})
+		case marks.More:
+			warnings = append(warnings, mayBeMarked(column.Name, c.language))
+		}
+	}
+	return warnings, nil
+}
+
+// warnOfMarksIn is for a model's statement, whose rows cannot be told.
+func (a *agent) warnOfMarksIn(statement string, l lang.Language) (warnings []subjects.Warning) {
+	words := sqlguard.Words(statement)
+	for _, marks := range a.schema.Load().Marks {
+		if slices.Contains(words, strings.ToLower(marks.Table)) && slices.Contains(words, strings.ToLower(marks.Column)) {
+			warnings = append(warnings, mayBeMarked(marks.Column, l))
+		}
+	}
+	return warnings
+}
+
+func mayBeMarked(column string, l lang.Language) subjects.Warning {
+	return subjects.Warning{Code: subjects.CodeValuesMarked, Message: l.Sprintf(
+		"%s には速報などの印や注の付いた値があり、この回答に含まれているかもしれません。", "Some of %s is marked as provisional or with a note, and may be in this answer.", column)}
+}
