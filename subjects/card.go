@@ -114,6 +114,8 @@ type ColumnCard struct {
 	Suspect Sign `json:"suspect,omitempty"`
 	// Periodic says that a label's values are periods that were not read as dates, such as Q1.
 	Periodic bool `json:"periodic,omitempty"`
+	// Magnitudes says that a figure is in the units of the table's UnitColumn, and that some are such as 万円.
+	Magnitudes bool `json:"magnitudes,omitempty"`
 	// Empties says that a figure is absent from some rows.
 	Empties bool `json:"empties,omitempty"`
 	// Unique says that no value occurs twice.

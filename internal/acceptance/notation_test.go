@@ -21,6 +21,13 @@ func TestAnAnswerSaysThatItUsesAProvisionalFigure(t *testing.T) {
 	s.ask(t, "sales in 2022").is(t, want{table: "10", warning: subjects.CodeValuesMarked, omits: []string{"2 p"}})
 }
 
+func TestFiguresInSeveralUnitsAreShownWithThem(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "", "book.csv", "事業名,予算額,単位\n道路,3,億円\n公園,5000,万円\n学校,12,億円\n")
+	s.ask(t, "予算額の一覧").is(t, want{says: []string{"万円", "億円"}})
+	s.ask(t, "単位別の予算額").is(t, want{omits: []string{"5,015"}})
+}
+
 func TestFiguresAndErasAreReadAsTheyAreWritten(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -43,8 +50,13 @@ func TestFiguresAndErasAreReadAsTheyAreWritten(t *testing.T) {
 			declines: map[string]string{"売上の合計": "同じ単位", "売上が最も多い店": "同じ単位"}},
 		"magnitudes in a column of their own": {content: "店,売上,,客数\n青浜,1.2,億円,1\n白浜,5000,万円,2\n",
 			answers: map[string]string{"客数の合計": "3"}, declines: map[string]string{"売上の合計": "単位の違う", "売上が最も多い店": "単位の違う"}},
+		"a column of units": {content: "事業名,予算額,単位\n道路,3,億円\n公園,5000,万円\n学校,12,億円\n",
+			answers: map[string]string{"単位が億円で予算額が5億円以上の事業の件数": "1", "予算額が0より大きい事業の件数": "3", "単位別の予算額": "万円,5000 億円,15"},
+			declines: map[string]string{"予算額が1億円以上の事業の件数": "単位 の値", "予算額が1000以上の事業の一覧": "単位 の値", "予算額の多い順の一覧": "単位 の値",
+				"予算額が最も多い単位": "単位 の値", "単位が万円で予算額が1000以上の事業の件数": "単位を添えて"}},
 		"currencies": {content: "shop,currency,sales,quantity\nAsh,GBP,5,1\nElm,JPY,900,2\nOak,JPY,100,4\n",
-			answers: map[string]string{"total quantity": "7", "total sales in JPY": "1000"}, declines: map[string]string{"total sales": "currency"}},
+			answers:  map[string]string{"total quantity": "7", "total sales in JPY": "1000", "sales by currency": "GBP,5 JPY,1000"},
+			declines: map[string]string{"total sales": "currency", "how many rows with sales over 50": "currency"}},
 		"eras under another heading": {content: "対象,残高\nR5.4,50\nR5.5,60\n", declines: map[string]string{"残高の合計": "対象 の値を一つ"}},
 		"years or codes":             {content: "調査回,在籍者数\nR3,50\nR4,60\n", declines: map[string]string{"在籍者数の合計": "調査回 の値を一つ"}},
 		"dates that are not read":    {content: "日付,残高\n2022-04-01,50\n5月初め,60\n", declines: map[string]string{"残高の合計": "日付 の値を一つ"}},

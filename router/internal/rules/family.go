@@ -63,6 +63,7 @@ func (f *family) add(source Source) {
 			// A value that each table holds once may still be in both.
 			known.Unique = known.Unique && column.Unique && source.Table.DateColumn == ""
 			known.Suspect = cmp.Or(known.Suspect, column.Suspect)
+			known.Magnitudes = known.Magnitudes || column.Magnitudes
 			known.MoreValues = known.MoreValues || column.MoreValues
 			known.Totals = append(slices.Clip(known.Totals), column.Totals...)
 			known.Overlaps = append(slices.Clip(known.Overlaps), column.Overlaps...)

@@ -157,13 +157,17 @@ func (p *parser) guessCompared(c *condition) {
 
 // scaled expresses 100万円 in the unit of a column that is kept in 千円.
 func (p *parser) scaled(value decimal.Decimal, unit string, column *subjects.ColumnCard) decimal.Decimal {
-	if column == nil || column.Unit == "" {
+	if column == nil || column.Magnitudes && value.IsZero() {
+		return value
+	}
+	own := p.unitOfFigure(column)
+	if own == "" {
 		return value
 	}
 	scale := decimal.NewFromInt(1)
-	base := column.Unit
-	if numbers := lang.Numbers(column.Unit); len(numbers) > 0 && numbers[0].Start == 0 && numbers[0].Value.IsPositive() {
-		scale, base = numbers[0].Value, column.Unit[numbers[0].End:]
+	base := own
+	if numbers := lang.Numbers(own); len(numbers) > 0 && numbers[0].Start == 0 && numbers[0].Value.IsPositive() {
+		scale, base = numbers[0].Value, own[numbers[0].End:]
 	} else if rest, ok := strings.CutPrefix(base, "万"); ok {
 		scale, base = decimal.New(1, 4), rest
 	} else if rest, ok := strings.CutPrefix(base, "億"); ok {
@@ -173,9 +177,9 @@ func (p *parser) scaled(value decimal.Decimal, unit string, column *subjects.Col
 	known := vocabulary[strings.ToLower(base)].unit
 	switch {
 	case unit == "" && !scale.Equal(decimal.NewFromInt(1)):
-		p.ask("%s の単位は%sです。数に単位を添えてください。", "%s is in %s. Give the number with its unit.", column.Name, column.Unit)
+		p.ask("%s の単位は%sです。数に単位を添えてください。", "%s is in %s. Give the number with its unit.", column.Name, own)
 	case unit != "" && known != unit && (isMoney(unit) || isMoney(known)):
-		p.ask("%s の単位は%sで、質問の単位と合いません。", "%s is in %s, which is not the unit of the question.", column.Name, column.Unit)
+		p.ask("%s の単位は%sで、質問の単位と合いません。", "%s is in %s, which is not the unit of the question.", column.Name, own)
 	}
 	return value.DivRound(scale, 20)
 }

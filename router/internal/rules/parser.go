@@ -47,7 +47,7 @@ func (p *parser) parse(tokens []*token) (Match, *Doubt) {
 		}
 	}
 	for _, step := range []func(){
-		p.readSources, p.readPeriods, p.readValues, p.readNumbers, p.settleColumns, p.readOrder, p.readGroups, p.readFigures, p.checkJudgement, p.compose, p.checkAllUsed,
+		p.readSources, p.readPeriods, p.readValues, p.readNumbers, p.settleColumns, p.readOrder, p.readGroups, p.readFigures, p.checkJudgement, p.compose, p.keepUnitsApart, p.checkAllUsed,
 	} {
 		if p.doubt == nil {
 			step()

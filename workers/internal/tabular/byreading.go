@@ -55,28 +55,6 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 	return tidy(result, *task.Reading), err
 }
 
-// checkUnits declines to compute with rows that are in different units, and otherwise gives the result theirs.
-func (c *compiler) checkUnits(ctx context.Context) error {
-	column := c.table.Column(c.table.UnitColumn)
-	if column == nil || !slices.ContainsFunc(c.reading.Measures, func(m subjects.Measure) bool {
-		return m.Column != "" && m.Op != subjects.OpDistinct && isInUnitsOf(c.table, column, c.column(m.Column))
-	}) {
-		return nil
-	}
-	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", c.quoted(column.Name), c.from, clause(" WHERE ", c.conditions(c.reading.Periods), " AND ")), maxValues)
-	var units []string
-	for _, row := range found.Rows {
-		units = append(units, unitOfRow(column, row[0].String()))
-	}
-	slices.Sort(units)
-	if units = slices.Compact(units); len(units) > 1 {
-		c.doubt = c.language.Sprintf("単位の違う行が混ざっています。%s の値を一つ指定してください。", "These rows are in different units. Name one value of %s.", column.Name)
-	} else if len(units) == 1 && len(c.reading.Measures) == 1 {
-		c.columns[len(c.columns)-plan.Width(c.reading.Measures[0].Op)].Unit = units[0]
-	}
-	return err
-}
-
 // warnOfEmpties says how many of the rows behind a total have no figure, since SQL takes them for nothing.
 func (c *compiler) warnOfEmpties(ctx context.Context) ([]subjects.Warning, error) {
 	var warnings []subjects.Warning

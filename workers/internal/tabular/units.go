@@ -1,11 +1,14 @@
 package tabular
 
 import (
+	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -18,8 +21,9 @@ var (
 	unitName     = regexp.MustCompile(`単位$|^units?$|^uom$`)
 	currencyName = regexp.MustCompile(`^(?:通貨|currency)(?:コード| code)?$`)
 	// A scaledUnit is nothing else, under any heading.
-	scaledUnit = regexp.MustCompile(`^[十百千万億兆]*円$|^[十百]?[千万億兆]`)
-	itemName   = regexp.MustCompile(`^(?:表章項目|項目|指標|indicator|measure)(?:名| name)?$`)
+	scaledUnit    = regexp.MustCompile(`^[十百千万億兆]*円$|^[十百]?[千万億兆]`)
+	magnitudeUnit = regexp.MustCompile(`^[十百千万億兆]`)
+	itemName      = regexp.MustCompile(`^(?:表章項目|項目|指標|indicator|measure)(?:名| name)?$`)
 	// A plainFigure's name does not say what it measures.
 	plainFigure = regexp.MustCompile(`^(?:値|数値|金額|人数|value|obs value|amount|\d{4}(?:年度?)?)$`)
 	unitInLabel = regexp.MustCompile(`【([^【】]+)】$`)
@@ -54,6 +58,10 @@ func (s *survey) shareUnit() {
 			stated = units[0]
 		case len(units) > 1 && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return isInUnitsOf(s.table, &column, &c) }):
 			s.table.UnitColumn = column.Name
+			for i := range s.table.Columns {
+				figure := &s.table.Columns[i]
+				figure.Magnitudes = isInUnitsOf(s.table, &column, figure) && slices.ContainsFunc(units, magnitudeUnit.MatchString)
+			}
 		}
 	}
 	units := strings.FieldsFunc(stated, func(r rune) bool { return strings.ContainsRune("、,・", r) })
@@ -115,6 +123,37 @@ func unitOfRow(column *subjects.ColumnCard, value string) string {
 		return value
 	}
 	return ""
+}
+
+// checkUnits declines to compute with, compare or rank rows that are in different units, and otherwise gives the result theirs.
+func (c *compiler) checkUnits(ctx context.Context) error {
+	r, column := c.reading, c.table.Column(c.table.UnitColumn)
+	if column == nil {
+		return nil
+	}
+	inUnits := func(name string) bool { return name != "" && isInUnitsOf(c.table, column, c.column(name)) }
+	// A comparison may drop the rows of one unit, which would hide that there were two. Zero is the same in all.
+	unfiltered := *c
+	unfiltered.reading.Filters = slices.DeleteFunc(slices.Clone(r.Filters), func(f subjects.Filter) bool {
+		return inUnits(f.Column) && slices.ContainsFunc(f.Values, func(value subjects.Cell) bool { return figureOf(value) != 0 })
+	})
+	compares := len(unfiltered.reading.Filters) < len(r.Filters) || r.Rank != nil && inUnits(r.Rank.Column)
+	measures := slices.ContainsFunc(r.Measures, func(m subjects.Measure) bool { return m.Op != subjects.OpDistinct && inUnits(m.Column) })
+	if !compares && (!measures || r.Overlapping && plan.ShowsApart(r, column.Name)) {
+		return nil
+	}
+	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", c.quoted(column.Name), c.from, clause(" WHERE ", unfiltered.conditions(r.Periods), " AND ")), maxValues)
+	var units []string
+	for _, row := range found.Rows {
+		units = append(units, unitOfRow(column, row[0].String()))
+	}
+	slices.Sort(units)
+	if units = slices.Compact(units); len(units) > 1 {
+		c.doubt = plan.MixedUnits(column.Name, c.language)
+	} else if len(units) == 1 && measures && len(r.Measures) == 1 {
+		c.columns[len(c.columns)-plan.Width(r.Measures[0].Op)].Unit = units[0]
+	}
+	return err
 }
 
 // shareRole gives figures that are named 値 or 2024年 the role of what the table's one item is: 人口【千人】.
