@@ -59,6 +59,14 @@ func TestADoubtfulSeriesIsAskedAboutUntilItIsDeclared(t *testing.T) {
 	s.ask(t, "total acres").is(t, want{table: "54", omits: []string{"role"}})
 }
 
+func TestASteadyCostOrCountIsAddedUpWithoutAWord(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "", "book.csv", "年度,ごみ収集量,貸出冊数,広告宣伝,utilities,Kosten\n2020,100,100,100,100,100\n2021,101,101,101,101,101\n2022,99,99,99,99,99\n")
+	for _, name := range []string{"ごみ収集量", "貸出冊数", "広告宣伝", "utilities", "Kosten"} {
+		s.ask(t, name+"の合計").is(t, want{table: "300", omits: []string{"role"}})
+	}
+}
+
 func TestABalanceIsNotAddedUpOverFilesOfOnePeriodEach(t *testing.T) {
 	t.Parallel()
 	const header = "shop,subscribers,sales,seats\n"

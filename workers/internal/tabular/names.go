@@ -61,7 +61,11 @@ var (
 		`(?:^| )(?:employee|member|subscriber|follower) count$`,
 		`(?:einwohner(?:zahl)?|bevölkerung|bestand|saldo|beschäftigte|arbeitslose|erwerbstätige|mitarbeiter)(?: insgesamt)?$`)
 	// A flowEnding makes a flow of a name in which a balance only qualifies it: 待機時間, inventory purchases.
-	flowEnding = regexp.MustCompile(`(?:[^残]時間|回数|売上高?|仕入高?)$| (?:minutes|hours|gained|lost|joined|left|received|purchases|payments?|sales|revenue|profit|income|spend)$`)
+	flowEnding = regexp.MustCompile(`(?:[^残]時間|回数|売上高?|仕入高?|(?:処分|廃棄|除却|売却|取得|購入|償却|償還|積立|取崩し?|繰入|調整|移動|異動|補充|引出し?|預入)[数量額高]?)$` +
+		`| (?:minutes|hours|gained|lost|joined|left|received|purchases|(?:re)?payments?|sales|revenue|profit|income|spend|expenses?|raised|issuance|repaid|` +
+		`write ?(?:offs?|downs?)|adjustments?|transfers?|movements?|disposals?|additions?|withdrawals?|hired|trained)$`)
+	// openingFlow is not of the moment that its first word suggests.
+	openingFlow = regexp.MustCompile(`^(?:opening|closing) (?:hours|days|deals)$`)
 	// changeName is what flows into or out of a balance.
 	changeName = regexp.MustCompile(`(?:増減|増加|減少|純増)[数額]?$|(?:費用?|料|利息|損|益|手当|回収額?|返済額?)$| (?:change|growth|added|in|out|costs?|fees?|sold|issued)$|^(?:新規|新設|新入|延べ|増加|減少|転入|転出|採用|退職|入会|退会|入学|卒業|廃止|閉鎖)|^(?:new|hired|lost|neue) `)
 
@@ -69,12 +73,15 @@ var (
 	flowName = anyOf(
 		`売上|販売|[受発]注|注文|仕入|[入出][荷庫金]|生産|製造|出来高|輸[出入]|収[入益]|支[出払給]|歳[入出]|[利損]益|粗利|原価|費|[^資飼]料(?:金|$)|賃|給[与料]|賞与|手当|税|予算|実績|目標|請求|決済|取引|返品|廃棄|配当`,
 		`来[場店客館訪園院]|入[場館園]|訪問|客数|乗[車客降]|宿泊|利用|使用|消費|排出|発[生電行送]|受[付診講]|申[込請]|問い?合|相談|応募|参加|成約|解約|出生|死[亡者]|婚|感染|陽性|検査|接種|事故|降[水雪]|雨量|日照|時間|工数|回数|閲覧|再生|アクセス|クリック`,
+		`償却|広告|宣伝|光熱|外注|寄[付附]|補助金|交付|給付|徴収|[還納]付|付与|出動|搬[送入出]|収集|処[理分]|貸出[冊件点者人]|[給配送取]水量|供給|[輸配運]送|走行|収穫|漁獲|水揚|着工|届出|発売|開催|購[入買]|売却`,
+		words(`ebit(?:da)?|[co]a?pex|cogs|depreciation|amorti[sz]ation|utilities|electricity|[kmg]wh|freight|postage|advertising|marketing|travel|commissions?|bonus(?:es)?|overtime|donations?|dividends?|receipts|invoiced|billed|deliveries|admissions|arrivals|accidents|incidents|complaints`),
 		words(`sales?|sold|revenues?|turnover|income|profit|earnings|costs?|expenses?|spend(?:ing)?|budget|actuals?|target|fees?|tax|rent|salary|wages?|pay(?:ments?|roll)?|paid|refunds?|returns|discount|gdp`),
 		words(`orders?|purchases?|transactions?|bookings?|ship(?:ped|ments?)|exports?|imports?|produc(?:ed|tion)|output|usage|consumption|emissions?|rain(?:fall)?|precipitation|hours|minutes|duration`),
 		words(`visit(?:s|ors?)?|guests|passengers|attendance|(?:page)?views|clicks|impressions|sessions|downloads|signups|requests|calls|tickets|errors|cases|deaths|births|new|daily|weekly|monthly`),
-		`umsatz|kosten|absatz|ausgaben|einnahmen|ventes|chiffre d`)
+		`umsatz|kosten|absatz|ausgaben|einnahmen|erlös|ertrag|aufwand|gewinn|verbrauch|stunden|ventes|chiffre d|dépenses|recettes|achats|coûts?`,
+		words(`miete|ventas|gastos|ingresos|vendite|ricavi|costi|fatturato|omzet`))
 	// A vagueName says only that the figure is money or a count, of what its table is about.
-	vagueName = regexp.MustCompile(`^(?:合計|総)?(?:値|数値|[金総]額|額|数量?|[件個台人総]数|計|合計)$|^(?:total )?(?:value|obs value|amount|total|quantity|qty|units|count|n|number)$`)
+	vagueName = regexp.MustCompile(`^(?:合計|総)?(?:値|数値|[金総]額|額|数量?|[件個台人総]数|計|合計)$|^(?:total )?(?:value|obs value|amount|total|quantity|qty|units|count|n|number)$|^(?:betrag|menge|anzahl|summe|montant|quantité|importe|cantidad)$`)
 	// openName is vague, and is as often a balance as not.
 	openName = regexp.MustCompile(`人数|値|value`)
 
@@ -105,7 +112,7 @@ func roleByName(column *subjects.ColumnCard) (role subjects.Role, ratio bool) {
 	case named(column, levelName) && !stocked:
 		return subjects.RoleRate, false
 	case named(column, runningName), runningName.MatchString(bracket),
-		!named(column, changeName) && (named(column, momentName) || momentName.MatchString(bracket) || named(column, balanceName) && !named(column, flowEnding)):
+		!named(column, changeName) && !named(column, openingFlow) && (named(column, momentName) || momentName.MatchString(bracket) || named(column, balanceName) && !named(column, flowEnding)):
 		return subjects.RoleBalance, false
 	default:
 		return subjects.RoleAmount, false
