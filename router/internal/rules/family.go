@@ -147,7 +147,7 @@ func holdsNumbers(c *subjects.ColumnCard) bool {
 }
 
 // writtenFigure is a number with a sign, a mark or a magnitude: 約3, $1.2M, 1億2,000万円.
-var writtenFigure = regexp.MustCompile(`(?i)^[^\da-z]{0,2}\d[\d,.]* ?(?:[kmbpr]|bn|mn|[千万億兆円人件個台※*%].{0,16})?$`)
+var writtenFigure = regexp.MustCompile(`(?i)^[^\da-z]{0,2}\d(?:[\d,.]| \d{3})* ?(?:[kmbpr]|bn|mn|[千万億兆円人件個台※*%].{0,16})?$`)
 
 // holdsFigures reports whether a label's values are mostly figures, however they are written.
 func holdsFigures(c *subjects.ColumnCard) bool {

@@ -101,6 +101,8 @@ func TestOtherColumnsSettleAnAmbiguousOne(t *testing.T) {
 		{Settings{}, "n|1,234", "m|0,5", "decimal_mark"},
 		{Settings{}, "d|01/02/2024", "e|31/01/2024", "DATE|2024-02-01"},
 		{Settings{}, "d|01/02/2024", "e|2024-01-31", "dmy or mdy"},
+		{Settings{Semicolons: true}, "d|01.02.2024", "e|n.d.|5", "DATE|2024-02-01"},
+		{Settings{Semicolons: true}, "d|01/02/2024", "e|5", "dmy or mdy"},
 		{Settings{}, "d|22/03/01", "e|5", "dmy or ymd"},
 		{Settings{DateOrder: MonthFirst}, "d|31/01/2024", "e|5", "correct date_order"},
 	} {

@@ -241,6 +241,8 @@ func (s *settler) dates(p *Profile) (Column, error) {
 	return column, err
 }
 
+var dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}`)
+
 func (s *settler) dateOrder(p *Profile) (string, error) {
 	if set := slices.Index(orders[:], s.DateOrder); set >= 0 {
 		if !p.dates[set].all() {
@@ -257,6 +259,8 @@ func (s *settler) dateOrder(p *Profile) (string, error) {
 		chosen = s.provenOrders[0]
 	case monthly >= 0:
 		chosen = fitting[monthly]
+	case (s.Semicolons || s.someComma) && dottedDate.MatchString(p.twoDates.text) && orders[fitting[0]] == DayFirst:
+		// Where a spreadsheet saves so, the day comes first.
 	default:
 		var names []string
 		for _, i := range fitting {

@@ -28,7 +28,7 @@ func IsMissing(text string) bool {
 		return false
 	}
 	switch text = strings.ToLower(narrow(text)); text {
-	case "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", `\n`, "x", "?", ":", "/",
+	case "na", "n/a", "n.a.", "n.d.", "n/d", "n.c.", "k.a.", "k. a.", "n.v.", "s.o.", "nan", "nat", "null", "none", "nil", `\n`, "x", "?", ":", "/",
 		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!":
 		return true
 	}
