@@ -12,7 +12,7 @@ func TestAnAnswerSaysThatItUsesAProvisionalFigure(t *testing.T) {
 	s := startOn(t, "", "book.csv", "年,出荷,売上\n2020年,100,1\n2021年,110.5 r,2\n2022年(速報),120,4\n")
 	s.ask(t, "2021年の出荷").is(t, want{table: "110.5", warning: subjects.CodeValuesMarked, says: []string{"110.5 r"}})
 	s.ask(t, "売上の合計").is(t, want{table: "7", warning: subjects.CodeValuesMarked, says: []string{"2022年(速報)"}})
-	s.ask(t, "2020年の出荷").is(t, want{table: "100", omits: []string{"速報"}})
+	s.ask(t, "2020年の出荷").is(t, want{table: "100.0", omits: []string{"速報"}})
 	s.ask(t, "2021年の売上").is(t, want{table: "2", omits: []string{"速報"}})
 
 	dir := t.TempDir()
@@ -53,7 +53,7 @@ func TestFiguresAndErasAreReadAsTheyAreWritten(t *testing.T) {
 		"a column of units": {content: "事業名,予算額,単位\n道路,3,億円\n公園,5000,万円\n学校,12,億円\n",
 			answers: map[string]string{"単位が億円で予算額が5億円以上の事業の件数": "1", "予算額が0より大きい事業の件数": "3", "単位別の予算額": "万円,5000 億円,15"},
 			declines: map[string]string{"予算額が1億円以上の事業の件数": "単位 の値", "予算額が1000以上の事業の一覧": "単位 の値", "予算額の多い順の一覧": "単位 の値",
-				"予算額が最も多い単位": "単位 の値", "単位が万円で予算額が1000以上の事業の件数": "単位を添えて"}},
+				"予算額が最も多い単位": "単位 の値", "予算額の中央値": "単位 の値", "単位別の予算額の構成比": "単位 の値", "単位が万円で予算額が1000以上の事業の件数": "単位を添えて"}},
 		"currencies": {content: "shop,currency,sales,quantity\nAsh,GBP,5,1\nElm,JPY,900,2\nOak,JPY,100,4\n",
 			answers:  map[string]string{"total quantity": "7", "total sales in JPY": "1000", "sales by currency": "GBP,5 JPY,1000"},
 			declines: map[string]string{"total sales": "currency", "how many rows with sales over 50": "currency"}},

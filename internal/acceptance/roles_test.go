@@ -61,9 +61,9 @@ func TestADoubtfulSeriesIsAskedAboutUntilItIsDeclared(t *testing.T) {
 
 func TestASteadyCostOrCountIsAddedUpWithoutAWord(t *testing.T) {
 	t.Parallel()
-	s := startOn(t, "", "book.csv", "年度,ごみ収集量,貸出冊数,広告宣伝,utilities,Kosten\n2020,100,100,100,100,100\n2021,101,101,101,101,101\n2022,99,99,99,99,99\n")
+	s := startOn(t, "", "book.csv", "年度,ごみ収集量,貸出冊数,広告宣伝,utilities,Kosten\n2020,1000,1005,980,1010,1000\n2021,1010,992,1008,1000,990\n2022,990,1003,1012,990,1010\n")
 	for _, name := range []string{"ごみ収集量", "貸出冊数", "広告宣伝", "utilities", "Kosten"} {
-		s.ask(t, name+"の合計").is(t, want{table: "300", omits: []string{"role"}})
+		s.ask(t, name+"の合計").is(t, want{table: "3000", omits: []string{"role"}})
 	}
 }
 

@@ -22,6 +22,8 @@ func Lower(r subjects.Reading, stored subjects.Grain, alone bool) subjects.Readi
 		low.Rank = r.Rank
 		return low
 	}
+	// A source may give groups in different units, if nothing will add or compare them.
+	low.Overlapping = r.Overlapping && r.Rank == nil && r.Share == nil && !r.Compare && len(r.Per)+len(r.Thresholds) == 0 && len(r.Periods) < 2
 	exact := r.Over == "" && r.Share == nil && !r.Latest && !r.Zeros
 	for i, group := range low.By {
 		switch {

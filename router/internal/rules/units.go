@@ -36,7 +36,7 @@ func (p *parser) keepUnitsApart() {
 	if !slices.Contains(r.Columns, name) && slices.ContainsFunc(r.Columns, func(listed string) bool { return isFigure(p.family.column(listed)) }) {
 		r.Columns = append(r.Columns, name)
 	}
-	if plan.ShowsApart(*r, name) && slices.ContainsFunc(r.Measures, func(m subjects.Measure) bool { return m.Column != "" }) {
+	if p.groupsBy(name) && slices.ContainsFunc(r.Measures, func(m subjects.Measure) bool { return m.Column != "" }) {
 		r.Overlapping = true
 	}
 }

@@ -139,7 +139,9 @@ func (c *compiler) checkUnits(ctx context.Context) error {
 	})
 	compares := len(unfiltered.reading.Filters) < len(r.Filters) || r.Rank != nil && inUnits(r.Rank.Column)
 	measures := slices.ContainsFunc(r.Measures, func(m subjects.Measure) bool { return m.Op != subjects.OpDistinct && inUnits(m.Column) })
-	if !compares && (!measures || r.Overlapping && plan.ShowsApart(r, column.Name)) {
+	// A median travels as groups of its values.
+	computes := measures || slices.ContainsFunc(r.By, func(g subjects.Group) bool { return inUnits(g.Column) })
+	if apart := r.Overlapping && slices.Contains(r.By, subjects.Group{Column: column.Name}); !compares && (!computes || apart) {
 		return nil
 	}
 	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", c.quoted(column.Name), c.from, clause(" WHERE ", unfiltered.conditions(r.Periods), " AND ")), maxValues)
