@@ -29,6 +29,9 @@ func TestATableShowsWhatItsColumnsNamesDoNot(t *testing.T) {
 			answers: map[string]string{"人数の合計": "14"}, declines: map[string]string{"稼ぎの合計": "columns.稼ぎ.role"}},
 		"an average of a group": {content: "部署,社員数,年収,勤続年数\n営業,10,510,8.2\n開発,30,620,5.5\n",
 			answers: map[string]string{"社員数の合計": "40", "営業の年収": "営業,510"}, declines: map[string]string{"年収の合計": "columns.年収.role", "勤続年数の合計": "columns.勤続年数.role"}},
+		"items of several kinds": {content: "年,項目,値\n2020,人口【千人】,1200\n2021,人口【千人】,900\n2020,出生数【人】,50\n2021,出生数【人】,70\n",
+			answers:  map[string]string{"出生数【人】の値の合計": "120", "2021年の人口【千人】の値": "900"},
+			declines: map[string]string{"人口【千人】の値の合計": "columns.値.role", "項目別の値": "columns.値.role"}},
 		"what is carried on": {content: "年月,入庫,出庫,手元\n2022-04,5,2,13\n2022-05,9,1,21\n2022-06,2,8,15\n2022-07,7,3,19\n",
 			answers: map[string]string{"手元の合計": "19", "入庫の合計": "23"}},
 	} {

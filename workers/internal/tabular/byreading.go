@@ -27,6 +27,9 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 	if err := c.checkUnits(ctx); err != nil {
 		return subjects.Result{}, err
 	}
+	if err := c.checkItems(ctx); err != nil {
+		return subjects.Result{}, err
+	}
 	if err := c.checkAbsentGroups(ctx, &card, table); err != nil {
 		return subjects.Result{}, err
 	}
