@@ -52,6 +52,7 @@ func TestADoubtfulSeriesIsAskedAboutUntilItIsDeclared(t *testing.T) {
 	s.declines(t, map[string]string{"total leases": "changes little", "total acres": "keeps rising"})
 	s.answers(t, map[string]string{"leases in March 2022": "99"})
 	s.ask(t, "leases by month").is(t, want{says: []string{"102"}, omits: []string{"603"}})
+	s.ask(t, "widgets by month").is(t, want{says: []string{"50"}, omits: []string{"100"}})
 	s.ask(t, "total widgets").is(t, want{table: "100", warning: subjects.CodeRoleAssumed})
 	s.ask(t, "total sales").is(t, want{table: "615", omits: []string{"role"}})
 

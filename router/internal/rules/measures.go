@@ -197,18 +197,22 @@ func (p *parser) keepLatestBalance() {
 func (p *parser) checkSuspects() {
 	r, table := &p.reading, p.family.table()
 	for _, m := range r.Measures {
-		if m.Op != subjects.OpSum || p.family.column(m.Column).Suspect == "" || !p.Clock.AddsOverTime(subjects.Reading{Filters: r.Filters, Periods: r.Periods}, table) {
+		column := p.family.column(m.Column)
+		if m.Op != subjects.OpSum || column.Suspect == "" && !column.Assumed || !p.Clock.AddsOverTime(subjects.Reading{Filters: r.Filters, Periods: r.Periods}, table) {
 			continue
 		}
 		if !p.Clock.AddsOverTime(*r, table) && r.Share == nil && r.Over != subjects.OpSum {
 			r.Overlapping = true // each date stands alone, and they have no total
 			continue
 		}
+		if column.Suspect == "" {
+			continue // the worker warns of it
+		}
 		sign := map[subjects.Sign]string{
 			subjects.SignRising: p.Language.Pick("増え続けているため", "it keeps rising"),
 			subjects.SignSteady: p.Language.Pick("時点ごとの変化が小さいため", "it changes little from one date to the next"),
 			subjects.SignTitle:  p.Language.Pick("表の題や名前から見て", "the table's title or names suggest so"),
-		}[p.family.column(m.Column).Suspect]
+		}[column.Suspect]
 		p.ask("%[1]s は%[2]s、残高や累計かもしれず、期間で足し合わせてよいか分かりません。一つの時点か推移を質問するか、設定の columns.%[1]s.role に balance(残高)、rate(平均や率)、amount(足せる)のどれかを指定してください。",
 			"%[1]s may be a balance or a running total, since %[2]s. Ask for one date or for the trend; or set columns.%[1]s.role to balance, to rate, or to amount if it adds up over dates.", m.Column, sign)
 	}
