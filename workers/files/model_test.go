@@ -2,6 +2,7 @@ package files_test
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // written returns a function that has a model insist on a statement about a file. It gives the first
-// row with its units, or else the error.
+// row with its units and whether it may be provisional, or else the error.
 func written(t *testing.T, path string) func(statement string) string {
 	t.Helper()
 	model, err := llm.New(llmtest.Script(t, func(call llmtest.Call) llmtest.Reply {
@@ -40,6 +41,9 @@ func written(t *testing.T, path string) func(statement string) string {
 		var cells []string
 		for i, cell := range got.Rows[0] {
 			cells = append(cells, cell.String()+got.Columns[i].Unit)
+		}
+		if slices.ContainsFunc(got.Warnings, func(w subjects.Warning) bool { return w.Code == subjects.CodeValuesMarked }) {
+			cells = append(cells, "marked")
 		}
 		return strings.Join(cells, ",")
 	}
@@ -114,4 +118,9 @@ func TestAModelsSQLOnPublishedTables(t *testing.T) {
 		`SELECT SUM("令和7年1月1日現在人口") FROM ju24qv0100`:                 "14195730",
 		`SELECT SUM("令和7年1月1日現在人口") FROM ju24qv0100 WHERE 地域 = '区部'`: "9878821",
 	}, map[string]string{`SELECT SUM("人口密度(1km2当たり）") FROM ju24qv0100`: "is a rate"})
+}
+
+func TestAModelsStatementOverProvisionalFiguresIsFlagged(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "book.csv", "shop,sales,cost\nAsh,1,4\nElm,2 p,8\n")
+	wantWritten(t, path, map[string]string{"SELECT MAX(sales) FROM book": "2,marked", "SELECT MAX(cost) FROM book": "8"}, nil)
 }
