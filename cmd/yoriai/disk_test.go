@@ -35,7 +35,8 @@ func TestServeStopsWhenItsStoreCannotBeWrittenAndLosesNothing(t *testing.T) {
 		log := bufio.NewReader(must(process.StderrPipe()))
 		must(0, process.Start())
 		t.Cleanup(func() { _ = process.Wait() })
-		for !strings.Contains(must(log.ReadString('\n')), "ready") {
+		for line := ""; !strings.Contains(line, "msg=ready"); {
+			line = must(log.ReadString('\n'))
 		}
 		rest := make(chan []byte, 1)
 		go func() {
