@@ -35,16 +35,14 @@ type aggregator struct {
 	recall *journal.Recall
 }
 
-const slots = 64
-
 // Start runs an aggregator in group until ctx ends and it has drained.
 func Start(ctx context.Context, group *sync.WaitGroup, config Config) error {
 	a := aggregator{config, new(journal.Recall)}
 	note := func(msg consume.Message) { a.recall.Result(msg.Message, msg.Turn, msg.Delivery == 1) }
 	// Two consumers, so that results never queue behind runs that are only waiting.
 	for _, loop := range []consume.Loop{
-		{Queue: a.Journal.Results(), Slots: slots, Arrive: note, Handle: a.collect, Drain: a.Drain, Sweep: true, Log: a.Log},
-		{Queue: a.Journal.Unanswered(), Slots: slots, Handle: a.watch, Drain: a.Drain, Log: a.Log},
+		{Queue: a.Journal.Results(), Slots: journal.AnsweringSlots, Arrive: note, Handle: a.collect, Drain: a.Drain, Sweep: true, Log: a.Log},
+		{Queue: a.Journal.Unanswered(), Slots: journal.AnsweringSlots, Handle: a.watch, Drain: a.Drain, Log: a.Log},
 	} {
 		if err := loop.Start(ctx, group); err != nil {
 			return err

@@ -48,7 +48,7 @@ func (a aggregator) answer(ctx context.Context, trace journal.Trace, how manner)
 	case last.Kind == journal.Cancelled:
 		ending, cause = compose.Cancelled, subjects.Errorf(subjects.CodeCancelled, "the run was cancelled")
 	case how == crowdedOut:
-		ending, cause = compose.TimedOut, subjects.Retryf(subjects.CodeOverloaded, "the journal filled up while this run waited; ask again, or raise nats.journal_size")
+		ending, cause = compose.TimedOut, journal.CrowdedOut()
 	case !time.Now().Before(run.Deadline):
 		ending, cause = compose.TimedOut, subjects.Retryf(subjects.CodeTimeout, "no result within the run's %v", run.Deadline.Sub(run.Accepted))
 	}
@@ -65,7 +65,10 @@ func (a aggregator) answer(ctx context.Context, trace journal.Trace, how manner)
 	var answer subjects.Answer
 	var err error
 	merging, merged := observe.Merging(observe.InRun(ctx, run))
-	if flow := trace.Flow(); flow != nil {
+	if trace.Dropped && ending != compose.Cancelled {
+		// The later rounds alone would pass for the whole.
+		answer = failed(run, journal.CrowdedOut())
+	} else if flow := trace.Flow(); flow != nil {
 		answer, err = a.flowAnswer(ctx, in, *flow)
 	} else if err = a.fill(ctx, run.Origin().Caller, rounds); err == nil {
 		answer = a.compose(merging, in, how == worded)
@@ -159,6 +162,10 @@ func (a aggregator) compose(ctx context.Context, in compose.Input, mayWord bool)
 }
 
 func unmerged(run plan.Run) subjects.Answer {
-	verdict := plan.Failure(run.Language, subjects.Errorf(subjects.CodeInternal, "the results could not be merged; the aggregator's log says why")).Verdict
+	return failed(run, subjects.Errorf(subjects.CodeInternal, "the results could not be merged; the aggregator's log says why"))
+}
+
+func failed(run plan.Run, cause *subjects.Error) subjects.Answer {
+	verdict := plan.Failure(run.Language, cause).Verdict
 	return subjects.Answer{ID: run.ID, Question: lang.Clip(run.Question.Question, 200), Status: verdict.Status, Text: verdict.Text, Error: verdict.Error}
 }

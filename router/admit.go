@@ -31,9 +31,11 @@ func (r *router) admit(ctx context.Context, msg consume.Message) error {
 	if !journal.CanAnswer(caller) {
 		return journal.ErrStray
 	}
-	if err := r.Journal.AwaitRoom(ctx, len(msg.Data)); err != nil {
+	stored, err := r.door.Enter(ctx, len(msg.Data))
+	if err != nil {
 		return err
 	}
+	defer stored()
 	// Without its consumer the caller can still listen and get, so the question goes on.
 	if err := r.serveCaller(ctx, caller); err != nil {
 		r.Log.Warn("a caller has no durable consumer yet", "caller", caller, "error", err)

@@ -110,6 +110,10 @@ func (r *router) plan(ctx context.Context, step journal.Step, trace journal.Trac
 	if time.Now().After(run.Deadline) {
 		return late, nil
 	}
+	if trace.Dropped {
+		// A planner would begin anew.
+		return plan.Failure(run.Language, journal.CrowdedOut()), nil
+	}
 	in := plan.Input{Run: run, Turns: turns, Rounds: trace.Rounds(func(plan.Task) subjects.Result { return subjects.Result{Status: subjects.ResultTimeout} })}
 	var refusal *subjects.Error
 	planner := r.Planner.Next

@@ -51,7 +51,7 @@ func (j *Journal) bucketName() string { return j.stream("ROWS") }
 func (j *Journal) bucket() jetstream.StreamConfig {
 	return jetstream.StreamConfig{
 		Name: "OBJ_" + j.bucketName(), Subjects: []string{j.chunkSubject(">"), "$O." + j.bucketName() + ".M.>"},
-		MaxBytes: int64(cmp.Or(j.settings.JournalSize, defaultSize)), MaxAge: cmp.Or(j.settings.Retention, defaultRetention),
+		MaxBytes: j.size(), MaxAge: cmp.Or(j.settings.Retention, defaultRetention),
 		Discard: jetstream.DiscardNew, AllowDirect: true,
 	}
 }

@@ -48,7 +48,7 @@ type Journal struct {
 	js       jetstream.JetStream
 	settings config.NATS
 	fullness fullness
-	door     door
+	front    front
 	inboxes  inboxes
 	// blind says that the process may read neither runs nor rows.
 	blind bool
@@ -139,7 +139,7 @@ func remedy(err error) string {
 }
 
 func (j *Journal) streams() []jetstream.StreamConfig {
-	size := int64(cmp.Or(j.settings.JournalSize, defaultSize))
+	size := j.size()
 	return []jetstream.StreamConfig{{
 		Name: j.stream("QUESTIONS"), Subjects: []string{j.Names.Ask(""), j.Names.Ask("*")},
 		Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxBytes: size / 4,

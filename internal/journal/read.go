@@ -21,10 +21,12 @@ var (
 )
 
 type getRequest struct {
-	Seq     uint64   `json:"seq,omitempty"`
-	LastFor string   `json:"last_by_subj,omitempty"`
-	NextFor string   `json:"next_by_subj,omitempty"`
-	Last    []string `json:"multi_last,omitempty"`
+	Seq      uint64   `json:"seq,omitempty"`
+	LastFor  string   `json:"last_by_subj,omitempty"`
+	NextFor  string   `json:"next_by_subj,omitempty"`
+	Last     []string `json:"multi_last,omitempty"`
+	Batch    uint64   `json:"batch,omitempty"`
+	MaxBytes uint64   `json:"max_bytes,omitempty"`
 }
 
 // Read returns a whole run as the stream's leader has it, so nothing that was acknowledged is missing.
@@ -44,6 +46,7 @@ func (j *Journal) ReadSince(ctx context.Context, key Key, seen uint64) (Trace, e
 		case errors.Is(err, errNoMessage) && len(trace.Steps) == 0:
 			return trace, ErrNoRun
 		case errors.Is(err, errNoMessage):
+			trace.Dropped = trace.Steps[0].Round > 1
 			return trace, nil
 		case err != nil:
 			return trace, err
@@ -141,39 +144,54 @@ func (j *Journal) getFrom(ctx context.Context, stream string, request getRequest
 
 // lastOfEach reads the last message of every matching subject, and how far the replica had got.
 func (j *Journal) lastOfEach(ctx context.Context, filters ...string) (trace Trace, upTo uint64, err error) {
+	end, err := j.getMany(ctx, getRequest{Last: filters}, func(reply *nats.Msg) error { return trace.add(direct(reply)) })
+	if err != nil {
+		return trace, 0, err
+	}
+	if end.Get("Nats-Num-Pending") != "0" {
+		return trace, 0, errors.New("a direct read was cut short")
+	}
+	upTo, err = strconv.ParseUint(end.Get("Nats-UpTo-Sequence"), 10, 64)
+	return trace, upTo, err
+}
+
+// maxBatch is the most subjects for which the server replies to one request.
+const maxBatch = 1024
+
+// getMany reads at most maxBatch messages from any replica, and returns the header that ends them.
+func (j *Journal) getMany(ctx context.Context, request getRequest, each func(*nats.Msg) error) (end nats.Header, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	request, err := json.Marshal(getRequest{Last: filters})
+	data, err := json.Marshal(request)
 	if err != nil {
-		return trace, 0, err
+		return nil, err
 	}
-	// The server replies for at most 1,024 subjects. SubscribeSync would allocate half a megabyte.
-	replies := make(chan *nats.Msg, 1024+1)
+	// SubscribeSync would allocate half a megabyte.
+	replies := make(chan *nats.Msg, maxBatch+1)
 	inbox, err := j.conn.ChanSubscribe(j.conn.NewInbox(), replies)
 	if err != nil {
-		return trace, 0, err
+		return nil, err
 	}
 	defer func() { _ = inbox.Unsubscribe() }()
-	if err := j.conn.PublishRequest(j.api("DIRECT.GET", j.Names.AnswerStream()), inbox.Subject, request); err != nil {
-		return trace, 0, err
+	if err := j.conn.PublishRequest(j.api("DIRECT.GET", j.Names.AnswerStream()), inbox.Subject, data); err != nil {
+		return nil, err
 	}
 	for {
 		var reply *nats.Msg
 		select {
 		case reply = <-replies:
 		case <-ctx.Done():
-			return trace, 0, ctx.Err()
+			return nil, ctx.Err()
 		}
-		switch status := reply.Header.Get("Status"); {
-		case status == "":
-			if err := trace.add(direct(reply)); err != nil {
-				return trace, 0, err
+		switch status := reply.Header.Get("Status"); status {
+		case "":
+			if err := each(reply); err != nil {
+				return nil, err
 			}
-		case status == "204" && reply.Header.Get("Nats-Num-Pending") == "0":
-			upTo, err = strconv.ParseUint(reply.Header.Get("Nats-UpTo-Sequence"), 10, 64)
-			return trace, upTo, err
+		case "204":
+			return reply.Header, nil
 		default:
-			return trace, 0, fmt.Errorf("a direct read ended with status %s", status)
+			return nil, fmt.Errorf("a direct read ended with status %s", status)
 		}
 	}
 }

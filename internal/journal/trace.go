@@ -15,6 +15,8 @@ type Trace struct {
 	Steps    []Step
 	outcomes map[slot]Outcome
 	strays   bool
+	// Dropped says that a full journal has let the run's first rounds go. Only a reading of the whole run tells.
+	Dropped bool
 }
 
 type slot struct {
