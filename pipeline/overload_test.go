@@ -93,7 +93,9 @@ func TestABusyCallerKeepsNobodyBehindItsBatch(t *testing.T) {
 func TestAFullLineRefusesItsOwnQuestionsAndNoOthers(t *testing.T) {
 	t.Parallel()
 	n, stuck := newNode(t), newGate()
-	n.run("", Options{journalSize: smallJournal, Custom: agents{"sky": stuck, "sea": saying("calm")}})
+	n.run("", Options{Roles: []Role{Workers, Aggregator}, journalSize: smallJournal, Custom: agents{"sky": stuck, "sea": saying("calm")}})
+	// The router is not told the size, and goes by the journal that it finds.
+	n.run("", Options{Roles: []Role{Router}})
 	busy := n.caller("batch")
 	refusals := busy.listen("yoriai.answer.batch.*")
 	asked := 0

@@ -26,7 +26,7 @@ type Door struct {
 
 // Door returns one for a router of its own.
 func (j *Journal) Door() *Door {
-	stride := j.size() / 100
+	stride := j.actualSize() / 100
 	return &Door{journal: j, unseen: semaphore.NewWeighted(stride), stride: stride}
 }
 

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -50,6 +51,8 @@ type Journal struct {
 	fullness fullness
 	front    front
 	inboxes  inboxes
+	// foundSize is the cap of a journal whose size this process did not set.
+	foundSize atomic.Int64
 	// blind says that the process may read neither runs nor rows.
 	blind bool
 }
@@ -170,6 +173,9 @@ func (j *Journal) ensure(ctx context.Context, want jetstream.StreamConfig) error
 		return err
 	}
 	have := stream.CachedInfo().Config
+	if want.Name == j.Names.AnswerStream() && (j.settings.Restricted || j.settings.JournalSize == 0) {
+		j.foundSize.Store(max(have.MaxBytes, 0))
+	}
 	if err := sameSubjects(have, want); err != nil || j.settings.Restricted {
 		return err
 	}

@@ -21,11 +21,13 @@ func CrowdedOut() *subjects.Error {
 
 func (j *Journal) size() int64 { return int64(cmp.Or(j.settings.JournalSize, defaultSize)) }
 
+func (j *Journal) actualSize() int64 { return cmp.Or(j.foundSize.Load(), j.size()) }
+
 // MaxBacklog is how many tasks may wait in one lane of one agent. Eight such lines of ordinary
 // tasks fill their stream, so one slow agent leaves room for the others.
 func (j *Journal) MaxBacklog() uint64 {
 	const taskBytes, lines = 1 << 10, 8
-	return uint64(j.size()) / 4 / taskBytes / lines
+	return uint64(j.actualSize()) / 4 / taskBytes / lines
 }
 
 // The server drops an open run like any other record. So an aggregator answers one for which less than answerAt percent of
