@@ -35,14 +35,16 @@ type aggregator struct {
 	recall *journal.Recall
 }
 
+const slots = 64
+
 // Start runs an aggregator in group until ctx ends and it has drained.
 func Start(ctx context.Context, group *sync.WaitGroup, config Config) error {
 	a := aggregator{config, new(journal.Recall)}
 	note := func(msg consume.Message) { a.recall.Result(msg.Message, msg.Turn, msg.Delivery == 1) }
 	// Two consumers, so that results never queue behind runs that are only waiting.
 	for _, loop := range []consume.Loop{
-		{Queue: a.Journal.Results(), Slots: journal.AnsweringSlots, Arrive: note, Handle: a.collect, Drain: a.Drain, Sweep: true, Log: a.Log},
-		{Queue: a.Journal.Unanswered(), Slots: journal.AnsweringSlots, Handle: a.watch, Drain: a.Drain, Log: a.Log},
+		{Queue: a.Journal.Results(), Slots: slots, Arrive: note, Handle: a.evenIfDropped(a.collect), Drain: a.Drain, Sweep: true, Log: a.Log},
+		{Queue: a.Journal.Unanswered(), Slots: slots, Handle: a.evenIfDropped(a.watch), Drain: a.Drain, Log: a.Log},
 	} {
 		if err := loop.Start(ctx, group); err != nil {
 			return err
@@ -189,10 +191,9 @@ func (a aggregator) watch(ctx context.Context, msg consume.Message) error {
 
 // giveUp stores a failure for tasks whose workers are gone, which closes the round as any result does.
 func (a aggregator) giveUp(ctx context.Context, step journal.Step, tasks []plan.Task) error {
-	failed := subjects.Result{Status: subjects.ResultFailed, Error: subjects.Retryf(subjects.CodeUnavailable, cards.Silent)}
 	for _, task := range tasks {
 		assignment := journal.Assignment{Key: journal.KeyOf(step.Run), Round: step.Round, Name: task.Name, Task: task.Task}
-		if err := a.Journal.StoreResult(ctx, assignment, failed); err != nil {
+		if err := a.Journal.StoreFailure(ctx, assignment, subjects.Retryf(subjects.CodeUnavailable, cards.Silent)); err != nil {
 			return err
 		}
 	}

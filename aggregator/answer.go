@@ -61,15 +61,18 @@ func (a aggregator) answer(ctx context.Context, trace journal.Trace, how manner)
 		}
 		return subjects.Result{Status: subjects.ResultFailed, Error: cause}
 	})
-	in := compose.Input{Run: run, Rounds: rounds, Ending: ending, MaxBytes: a.Journal.MaxRecord() - formatRoom, Shelve: a.shelver(ctx, run.Origin().Caller)}
+	in := compose.Input{Run: run, Rounds: rounds, Ending: ending, Dropped: trace.Dropped, MaxBytes: a.Journal.MaxRecord() - formatRoom, Shelve: a.shelver(ctx, run.Origin().Caller)}
+	if how == crowdedOut {
+		in.Cause = cause
+	}
 	var answer subjects.Answer
 	var err error
 	merging, merged := observe.Merging(observe.InRun(ctx, run))
-	if trace.Dropped && ending != compose.Cancelled {
+	if flow := trace.Flow(); flow != nil {
+		answer, err = a.flowAnswer(ctx, in, *flow)
+	} else if trace.Dropped && ending != compose.Cancelled {
 		// The later rounds alone would pass for the whole.
 		answer = failed(run, journal.CrowdedOut())
-	} else if flow := trace.Flow(); flow != nil {
-		answer, err = a.flowAnswer(ctx, in, *flow)
 	} else if err = a.fill(ctx, run.Origin().Caller, rounds); err == nil {
 		answer = a.compose(merging, in, how == worded)
 	}

@@ -31,7 +31,9 @@ func (r *router) admit(ctx context.Context, msg consume.Message) error {
 	if !journal.CanAnswer(caller) {
 		return journal.ErrStray
 	}
-	stored, err := r.door.Enter(ctx, len(msg.Data))
+	// A run repeats its question in its plan and its answer.
+	const runBytes = 2 << 10
+	stored, err := r.Journal.Enter(ctx, runBytes+2*len(msg.Data))
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,6 @@ type router struct {
 	// served holds the callers whose durable consumers are known to exist, and on which connection.
 	served sync.Map
 	paces  paces
-	door   *journal.Door
 	// lines holds a *line for each lineKey.
 	lines sync.Map
 }
@@ -62,7 +61,7 @@ const (
 
 // Start runs a router in group until ctx ends and it has drained. It returns once the subjects are served.
 func Start(ctx context.Context, group *sync.WaitGroup, config Config) error {
-	r := &router{Config: config, door: config.Journal.Door()}
+	r := &router{Config: config}
 	if err := r.serveCaller(ctx, subjects.DefaultCaller); err != nil {
 		return err
 	}

@@ -73,7 +73,14 @@ func (r *router) serve(ctx context.Context, group *sync.WaitGroup) error {
 		err = errors.Join(err, registered.AddEndpoint("workflow-"+string(action), handler, micro.WithEndpointSubject(names.Workflow(action))))
 	}
 	standing := micro.HandlerFunc(func(request micro.Request) { s.handle(r.standing, request, false) })
-	return errors.Join(err, registered.AddEndpoint("standing", standing, micro.WithEndpointSubject(r.Journal.StandingSubject())), conn.Flush())
+	// This is not refused with the callers' requests: it is needed most when there are too many of those.
+	room := micro.HandlerFunc(func(request micro.Request) {
+		if r.mayReplyTo(request.Reply()) {
+			r.logReply(request.RespondJSON(r.Journal.Room(ctx)))
+		}
+	})
+	return errors.Join(err, registered.AddEndpoint("standing", standing, micro.WithEndpointSubject(r.Journal.StandingSubject())),
+		registered.AddEndpoint("room", room, micro.WithEndpointSubject(r.Journal.RoomSubject())), conn.Flush())
 }
 
 func (s *service) handle(reply endpoint, request micro.Request, byCaller bool) {

@@ -97,7 +97,10 @@ func (w *worker) work(ctx context.Context, msg consume.Message) error {
 	}
 	result = w.fit(ctx, cmp.Or(a.Task.Caller, a.Caller), a.ID, result)
 	report(subjects.Progress{Event: subjects.EventFinished, Status: result.Status, Millis: result.Millis})
-	return w.Journal.StoreResult(ctx, a, result)
+	if err := w.Journal.StoreResult(ctx, a, result); !unwanted() {
+		return err
+	}
+	return nil
 }
 
 // attemptOf counts from 1. Where tasks wait their turn, deliveries say nothing, so failures are noted.

@@ -144,8 +144,8 @@ func (p *Pending) Await(ctx context.Context, onProgress func(subjects.Progress))
 func (p *Pending) fetch(ctx context.Context) (subjects.Answer, bool) {
 	for _, id := range p.ids {
 		answer, fingerprint, err := p.get(ctx, id)
-		if err != nil || fingerprint == p.fingerprint {
-			return answer, err == nil && p.ours(answer, fingerprint)
+		if ours := err == nil && p.ours(answer, fingerprint); ours || err != nil || fingerprint == p.fingerprint {
+			return answer, ours
 		}
 	}
 	return subjects.Answer{}, false
@@ -154,5 +154,7 @@ func (p *Pending) fetch(ctx context.Context) (subjects.Answer, bool) {
 // ours tells a stored answer to this question from a pending one, and from that of another question
 // which had the id first.
 func (p *Pending) ours(answer subjects.Answer, fingerprint string) bool {
-	return answer.Format > 0 && fingerprint == p.fingerprint
+	// Of a run that a full journal has dropped, nobody knows the question.
+	dropped := fingerprint == "" && answer.Status == subjects.Failed && answer.Error != nil && answer.Error.Code == subjects.CodeOverloaded
+	return answer.Format > 0 && (fingerprint == p.fingerprint || dropped)
 }

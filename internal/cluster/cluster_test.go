@@ -155,6 +155,43 @@ func TestAWorkerGetsALargeStateWithoutReadingTheBucket(t *testing.T) {
 	}
 }
 
+func TestARestrictedWorkerHoldsItsResultsBackWhileNoAggregatorMakesRoom(t *testing.T) {
+	const batch = 100
+	cfg := load(t, "nats: {restricted: true, journal_size: 16MB}\nagents: {sand: {kind: service, subject: acme.sand}}")
+	server := clustertest.Start(t, cfg)
+	must(t, server.Create(t.Context(), server.As("yoriai-owner")))
+	must(t, run(t, cfg, role(server.As("yoriai-router"), pipeline.Router)))
+	conn, service, worker := server.As("default"), server.As("yoriai-service-sand"), server.As("yoriai-worker-sand")
+	result := fmt.Appendf(nil, `{"text": %q}`, strings.Repeat("dry ", 50_000))
+	_, err := service.Subscribe("acme.sand", func(msg *nats.Msg) { _ = msg.Respond(result) })
+	must(t, errors.Join(err, service.Flush()))
+	must(t, run(t, cfg, role(worker, pipeline.Workers)))
+	answers, err := conn.SubscribeSync("yoriai.answer.default.*")
+	must(t, err)
+	for range batch {
+		_, err := conn.Request("yoriai.ask", []byte(`{"question": "weather", "agents": ["sand"]}`), time.Minute)
+		must(t, err)
+	}
+	for limit := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		room, err := worker.Request("yoriai.room", nil, time.Minute)
+		if must(t, err); string(room.Data) == `{"hold":true}` {
+			break
+		} else if time.Now().After(limit) {
+			t.Fatalf("the router says %s", room.Data)
+		}
+	}
+	must(t, run(t, cfg, role(server.As("yoriai-aggregator"), pipeline.Aggregator)))
+	answered := map[string]bool{}
+	for range batch {
+		msg, err := answers.NextMsg(time.Minute)
+		must(t, err)
+		answered[msg.Subject] = true
+	}
+	if len(answered) != batch {
+		t.Errorf("%d of %d were answered", len(answered), batch)
+	}
+}
+
 func TestWhatIsMissingIsNamed(t *testing.T) {
 	cfg := load(t, "nats: {restricted: true}\nagents: {sky: {kind: service, subject: acme.sky}}")
 	server := clustertest.Start(t, cfg)

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,7 +51,10 @@ type Journal struct {
 	settings config.NATS
 	fullness fullness
 	front    front
-	inboxes  inboxes
+	blocker  blocker
+	// door is made once the size is known.
+	door    func() *door
+	inboxes inboxes
 	// foundSize is the cap of a journal whose size this process did not set.
 	foundSize atomic.Int64
 	// blind says that the process may read neither runs nor rows.
@@ -68,7 +72,9 @@ func New(conn *nats.Conn, settings config.NATS) (*Journal, error) {
 	if settings.Domain != "" {
 		js, err = jetstream.NewWithDomain(conn, settings.Domain)
 	}
-	return &Journal{Names: settings.Names(), conn: conn, js: js, settings: settings}, err
+	j := &Journal{Names: settings.Names(), conn: conn, js: js, settings: settings}
+	j.door = sync.OnceValue(j.newDoor)
+	return j, err
 }
 
 // Conn is the connection in use.

@@ -187,6 +187,15 @@ func ResultOf(subject string) (Key, int, error) {
 	return p.Key, p.round, err
 }
 
+// KeyIn returns the run that a record's subject names.
+func KeyIn(subject string) (Key, error) {
+	p, err := locate(subject)
+	if err != nil || !CanAnswer(p.Caller) || subjects.CheckID(p.ID) != nil {
+		return Key{}, ErrStray
+	}
+	return p.Key, nil
+}
+
 // DecodeStep reads a message from a step's subject.
 func DecodeStep(msg Message) (Step, error) {
 	p, err := locate(msg.Subject)

@@ -200,7 +200,7 @@ func (j *Journal) grantRouter(r *Rights) {
 	for _, subject := range j.endpoints() {
 		r.subscribe(subject(""), subject("*"))
 	}
-	r.subscribe(j.Names.Answer("*", "*"), j.Names.Progress(plan.Nested, "*"), j.Names.Workflow("*"), j.StandingSubject(),
+	r.subscribe(j.Names.Answer("*", "*"), j.Names.Progress(plan.Nested, "*"), j.Names.Workflow("*"), j.StandingSubject(), j.RoomSubject(),
 		"$SRV.*", "$SRV.*."+j.Names.Root(), "$SRV.*."+j.Names.Root()+".*")
 }
 
@@ -218,7 +218,7 @@ func (j *Journal) grantTasks(r *Rights, agent string) {
 func (j *Journal) grantWorker(r *Rights, worker Worker) {
 	j.grantTasks(r, worker.Agent)
 	cards := j.cardsBucket()
-	r.publish(j.api("STREAM.INFO", cards.stream()), j.putSubject(cards, CardKey(worker.Agent)+".*"), j.CardsSubject(), j.Names.Rows("*"))
+	r.publish(j.api("STREAM.INFO", cards.stream()), j.putSubject(cards, CardKey(worker.Agent)+".*"), j.CardsSubject(), j.Names.Rows("*"), j.RoomSubject())
 	r.subscribe(j.LookSubject(worker.Agent))
 	if worker.Subject != "" {
 		r.publishUntried(worker.Subject)

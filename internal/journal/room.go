@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -10,9 +11,6 @@ import (
 
 	"github.com/yoriai/yoriai/subjects"
 )
-
-// AnsweringSlots is how many open steps an aggregator has in hand at once.
-const AnsweringSlots = 64
 
 // CrowdedOut is why a run ends whose records the journal cannot keep.
 func CrowdedOut() *subjects.Error {
@@ -31,49 +29,35 @@ func (j *Journal) MaxBacklog() uint64 {
 }
 
 // The server drops an open run like any other record. So an aggregator answers one for which less than answerAt percent of
-// the journal's size is left, and routers let no question in while less than holdAt is. That is for what is on its way.
-const answerAt, holdAt = 20, 10
+// the journal's size is left, and no question or result is let in while less than holdAt is. That is for what is on its way.
+const answerAt, holdAt = 25, 15
 
-// fill is a look at the journal's stream, and at its open steps. The zero value has room.
+// fill is a look at the journal's stream. The zero value has room.
 type fill struct {
 	jetstream.StreamState
 	most    uint64
 	created time.Time
-	steps   jetstream.ConsumerInfo
+	// unanswered is how many records the aggregators have yet to deal with.
+	unanswered uint64
 }
 
-func (j *Journal) lookAtFill(ctx context.Context) (fill, error) {
+// lookAtFill returns no stream while the journal is far from full.
+func (j *Journal) lookAtFill(ctx context.Context) (jetstream.Stream, fill, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	stream, err := j.js.Stream(ctx, j.Names.AnswerStream())
 	if err != nil {
-		return fill{}, err
+		return nil, fill{}, err
 	}
 	info := stream.CachedInfo()
-	f := fill{StreamState: info.State, most: uint64(max(info.Config.MaxBytes, 0)), created: info.Created}
-	if f.most == 0 || f.Bytes <= f.most/4 {
-		return fill{}, nil
+	if info.Config.MaxBytes <= 0 || info.State.Bytes <= uint64(info.Config.MaxBytes)/4 {
+		return nil, fill{}, nil
 	}
-	consumer, err := stream.Consumer(ctx, j.Unanswered().Name())
-	if err != nil {
-		return fill{}, err
-	}
-	f.steps = *consumer.CachedInfo()
-	return f, nil
+	return stream, fill{StreamState: info.State, most: uint64(info.Config.MaxBytes), created: info.Created}, nil
 }
 
-// oldestOpen is at or before the oldest open step, or 0 if there is none.
-func (f fill) oldestOpen() uint64 {
-	if f.steps.NumPending == 0 && f.steps.NumAckPending == 0 {
-		return 0
-	}
-	return max(f.steps.AckFloor.Stream+1, f.FirstSeq)
-}
-
-// owed is about what the aggregators will add in catching up: for each step, an answer of two records' size.
-func (f fill) owed(record uint64) uint64 {
-	return 2 * record * (f.steps.NumPending + uint64(min(f.steps.NumAckPending, AnsweringSlots)))
-}
+// owed is about what the aggregators will add in catching up: for each record, an answer of twice its size.
+func (f fill) owed(record uint64) uint64 { return 2 * record * f.unanswered }
 
 // fullness keeps a recent fill.
 type fullness struct {
@@ -88,10 +72,19 @@ func (j *Journal) AboutToDrop(ctx context.Context, seq uint64) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if time.Since(f.looked) > time.Second {
-		if now, err := j.lookAtFill(ctx); err == nil {
+		if _, now, err := j.lookAtFill(ctx); err == nil {
 			f.fill = now
 		}
 		f.looked = time.Now()
 	}
 	return j.threatens(ctx, f.fill, seq, answerAt)
+}
+
+// Overrun reports whether err, from reading or continuing a run, may mean that a full journal has dropped it.
+func (j *Journal) Overrun(ctx context.Context, err error) (bool, error) {
+	if !errors.Is(err, ErrNoRun) && !errors.Is(err, errBehind) {
+		return false, nil
+	}
+	_, f, err := j.lookAtFill(ctx)
+	return f.FirstSeq > 1 && f.Bytes > f.most/2, err
 }

@@ -64,12 +64,30 @@ func (j *Journal) Withdraw(ctx context.Context, step Step, task plan.Task) error
 	return j.removeLast(ctx, j.stream("TASKS"), j.taskSubject(step, task))
 }
 
-// StoreResult stores a task's result, unless it already has one.
+// StoreResult stores a task's result, unless it already has one. It waits for room.
 func (j *Journal) StoreResult(ctx context.Context, a Assignment, result subjects.Result) error {
 	data, err := json.Marshal(Outcome{Format: Format, Result: result})
 	if err != nil {
 		return err
 	}
+	stored, err := j.Enter(ctx, len(data))
+	if err != nil {
+		return err
+	}
+	defer stored()
+	return j.storeOutcome(ctx, a, data)
+}
+
+// StoreFailure is StoreResult for an aggregator, which must not wait for the room that it is to make.
+func (j *Journal) StoreFailure(ctx context.Context, a Assignment, cause *subjects.Error) error {
+	data, err := json.Marshal(Outcome{Format: Format, Result: subjects.Result{Status: subjects.ResultFailed, Error: cause}})
+	if err != nil {
+		return err
+	}
+	return j.storeOutcome(ctx, a, data)
+}
+
+func (j *Journal) storeOutcome(ctx context.Context, a Assignment, data []byte) error {
 	msg := &nats.Msg{Subject: j.resultSubject(a.Key, a.Round, a.Task.Agent, a.Name), Data: data}
 	for last := uint64(0); ; {
 		if _, err := j.publish(ctx, msg, after(last, "")); codeOf(err) != wrongSequence {

@@ -28,6 +28,9 @@ type Input struct {
 	plan.Run
 	Rounds []plan.Round
 	Ending Ending
+	// Cause is why a run that still had time is ended, and Dropped says that its first rounds are missing.
+	Cause   *subjects.Error
+	Dropped bool
 	// MaxBytes bounds the answer's JSON.
 	MaxBytes int
 	// Shelve keeps the rows that do not fit. Without it they are cut.

@@ -47,6 +47,10 @@ func Flow(in Input, earlier []plan.Round, flow plan.Flow, state workflow.State, 
 			d.list(round.Plan.Tasks[i], result)
 		}
 	}
+	if in.Dropped {
+		d.lack(subjects.CodeNodePartial, d.l.Pick("ジャーナルが一杯になり、最初のノードの結果と警告が失われました。状態は保たれています。nats.journal_size を増やしてください。",
+			"The journal filled up and dropped the first nodes' results and warnings, but not the state. Raise nats.journal_size."))
+	}
 	a := &d.answer
 	var text string
 	switch verdict := in.Rounds[len(in.Rounds)-1].Plan.Verdict; {
@@ -55,7 +59,7 @@ func Flow(in Input, earlier []plan.Round, flow plan.Flow, state workflow.State, 
 	case verdict != nil:
 		a.Status, a.Error, text = verdict.Status, verdict.Error, verdict.Text
 	case !done:
-		late := plan.Failure(d.l, subjects.Retryf(subjects.CodeTimeout, "the workflow did not finish in time")).Verdict
+		late := plan.Failure(d.l, cmp.Or(in.Cause, subjects.Retryf(subjects.CodeTimeout, "the workflow did not finish in time"))).Verdict
 		a.Status, a.Error, text = late.Status, late.Error, late.Text
 	default:
 		text = d.finish(state)
