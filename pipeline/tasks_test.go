@@ -146,3 +146,14 @@ func TestAnAgentThatIgnoresItsContextHoldsNothingUp(t *testing.T) {
 	want(t, c.await("cancelled"), subjects.Cancelled)
 	process.stop()
 }
+
+func TestANamedAgentsFailureIsNotBlamedOnTheWording(t *testing.T) {
+	t.Parallel()
+	c := serve(t, "", agents{"sky": &fake{ask: func(context.Context, subjects.Task) (subjects.Result, error) {
+		return subjects.Result{}, subjects.Errorf(subjects.CodeSourceError, "out of order")
+	}}})
+	answer := c.request(`{"question": "zebra", "agents": ["sky"]}`)
+	if wantFailure(t, answer, subjects.CodeSourceError, "out of order"); strings.Contains(answer.Text, "Reword") {
+		t.Error(answer.Text)
+	}
+}

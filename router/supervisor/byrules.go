@@ -81,6 +81,9 @@ func (r request) notUnderstood(doubt *rules.Doubt) *plan.Verdict {
 		text := r.Language.Sprintf("%s の文書には、この質問の言葉が見つかりません。", "The documents of %s do not have the words of this question.", list)
 		return &plan.Verdict{Status: subjects.NoData, Text: lang.Markdown(text)}
 	}
+	if len(r.Question.Agents) > 0 && !slices.ContainsFunc(r.Cards, func(card subjects.Card) bool { return len(card.Tables) > 0 }) {
+		return nil // They are asked whatever their descriptions say.
+	}
 	return plan.Decline(r.Language.Sprintf("この質問の言葉は、どのエージェント(%s)の説明にもありません。言い換えるか、agents で指定してください。",
 		"No agent (%s) is described by the words of this question. Reword it, or name one with agents.", list)).Verdict
 }
