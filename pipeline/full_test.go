@@ -32,6 +32,13 @@ func (c caller) fillTo(percent uint64, agent string) {
 	}
 }
 
+// padTo fills the journal with records that no role takes.
+func (c caller) padTo(percent uint64) {
+	for c.journalState().Bytes < smallJournal/100*percent {
+		must(c.js.Publish(c.context(), "yoriai.run.default.other.padding", make([]byte, 64<<10)))
+	}
+}
+
 func TestAFullJournalLeavesARunAloneThatHasRoomBeforeIt(t *testing.T) {
 	t.Parallel()
 	n, slow := newNode(t), newGate()
@@ -225,9 +232,7 @@ func TestTheNewestRunHoldsNothingBack(t *testing.T) {
 	c := n.caller("")
 	want(t, c.request(question("", "sea")), subjects.Complete)
 	// Like the results and answers of a batch, these leave the floor of the deadlines at the front.
-	for c.journalState().Bytes < smallJournal/10*9 {
-		must(c.js.Publish(c.context(), "yoriai.run.default.other.padding", make([]byte, 64<<10)))
-	}
+	c.padTo(90)
 	eventually(t, "no step is open", func() bool { return c.consumer("deadlines").NumAckPending == 0 })
 	c.ask(question("waiting", "sky"))
 	receive(t, "the task", slow.entered)
@@ -235,4 +240,23 @@ func TestTheNewestRunHoldsNothingBack(t *testing.T) {
 		t.Errorf("a worker is told %s", room)
 	}
 	slow.open()
+}
+
+func TestAResultThatNoAggregatorHasDealtWithIsKept(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	n.run("", Options{journalSize: smallJournal, Roles: []Role{Aggregator}}).stop()
+	n.run("", Options{Roles: []Role{Router, Workers}, Custom: agents{"sky": saying(strings.Repeat("sunny ", 50_000))}})
+	c := n.caller("")
+	c.ask(question("q", "sky"))
+	eventually(t, "the result is stored", func() bool { return c.consumer("results").NumPending == 1 })
+	c.dropBefore(c.journalState().LastSeq)
+	// There would be room for the answer to a record of the mean size, but not for this one's.
+	c.padTo(75)
+	if room := string(c.send("yoriai.room", "")); room != `{"hold":true}` {
+		t.Errorf("a worker is told %s", room)
+	}
+	n.run("", Options{Roles: []Role{Aggregator}})
+	eventually(t, "the run is answered", func() bool { return c.call("get", "q").Status != subjects.Unknown })
+	wantFailure(t, c.await("q"), subjects.CodeOverloaded, "journal_size")
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -60,7 +61,7 @@ type Room struct {
 // RoomSubject is where a router replies with a Room.
 func (j *Journal) RoomSubject() string { return j.subject("room") }
 
-// blocker is the open step that has been in the way since some time, or 0.
+// blocker is the record that has been in the way since some time, or 0.
 type blocker struct {
 	mu    sync.Mutex
 	seq   uint64
@@ -77,15 +78,15 @@ func (j *Journal) Room(ctx context.Context) (room Room) {
 		}
 		return room
 	}
-	f, oldest, watched := j.threatenedStep(ctx)
+	f, oldest, watched := j.threatened(ctx)
 	if oldest == 0 {
 		return Room{}
 	}
 	// An aggregator that is behind gets all the time it needs.
-	if f.unanswered = 0; !watched || !j.threatens(ctx, f, oldest, holdAt) {
+	if f.backlog = (backlog{}); !watched || !j.threatens(ctx, f, oldest, holdAt) {
 		return Room{Hold: true}
 	}
-	// A step that it then does not end must not stop everyone for ever.
+	// A record that it then does not finish must not stop everyone for ever.
 	const patience = time.Minute
 	b := &j.blocker
 	b.mu.Lock()
@@ -96,33 +97,44 @@ func (j *Journal) Room(ctx context.Context) (room Room) {
 	return Room{Hold: time.Since(b.since) < patience}
 }
 
-// threatenedStep returns the oldest open step if it is about to be dropped, or else 0, and whether an aggregator is there.
-func (j *Journal) threatenedStep(ctx context.Context) (_ fill, oldest uint64, watched bool) {
+// threatened returns the oldest record that aggregators are not done with if it is about to
+// be dropped, or else 0, and whether an aggregator is there.
+func (j *Journal) threatened(ctx context.Context) (_ fill, oldest uint64, watched bool) {
 	stream, f, _ := j.lookAtFill(ctx)
 	if stream == nil {
 		return f, 0, false
 	}
-	consumer, err := stream.Consumer(ctx, j.Unanswered().Name())
-	if err != nil {
-		return f, 0, false
-	}
-	steps := consumer.CachedInfo()
-	if steps.NumPending == 0 && steps.NumAckPending == 0 {
-		return f, 0, false
-	}
+	steps, results := progressOf(ctx, stream, j.Unanswered()), progressOf(ctx, stream, j.Results())
 	// Steps that an aggregator has seen only wait, whereas it is at work on such results.
-	f.unanswered = steps.NumPending
-	if results, err := stream.Consumer(ctx, j.Results().Name()); err == nil {
-		f.unanswered += results.CachedInfo().NumPending + uint64(results.CachedInfo().NumAckPending)
+	f.backlog = backlog{steps: steps.NumPending, results: results.NumPending + uint64(results.NumAckPending)}
+	// A result counts by itself too, since it is all that is left of a run whose steps have gone.
+	result := j.oldestUndone(ctx, results, j.runSubject(anyRun, "result", ">"))
+	f.resultBytes = uint64(len(result.Data))
+	for _, seq := range []uint64{j.oldestUndone(ctx, steps, j.stepSubject(anyRun, "*", "*")).Seq, result.Seq} {
+		if seq > 0 && (oldest == 0 || seq < oldest) {
+			oldest = seq
+		}
 	}
-	floor := max(steps.AckFloor.Stream+1, f.FirstSeq)
-	if !j.threatens(ctx, f, floor, holdAt) {
+	if oldest == 0 || !j.threatens(ctx, f, oldest, holdAt) {
 		return f, 0, false
 	}
-	// The floor stays behind whatever else has been stored since the last step that was done with.
-	step, err := j.get(ctx, getRequest{Seq: floor, NextFor: j.stepSubject(anyRun, "*", "*")})
-	if err != nil || !j.threatens(ctx, f, step.Seq, holdAt) {
-		return f, 0, false
+	return f, oldest, steps.NumWaiting > 0
+}
+
+// progressOf returns the zero value for a consumer that cannot be looked at.
+func progressOf(ctx context.Context, stream jetstream.Stream, queue Queue) jetstream.ConsumerInfo {
+	consumer, err := stream.Consumer(ctx, queue.Name())
+	if err != nil {
+		return jetstream.ConsumerInfo{}
 	}
-	return f, step.Seq, steps.NumWaiting > 0
+	return *consumer.CachedInfo()
+}
+
+// oldestUndone returns the zero value if a consumer is done with all. Its floor alone would not
+// do: that stays behind whatever else has been stored since.
+func (j *Journal) oldestUndone(ctx context.Context, of jetstream.ConsumerInfo, filter string) (oldest Message) {
+	if of.NumPending > 0 || of.NumAckPending > 0 {
+		oldest, _ = j.get(ctx, getRequest{Seq: of.AckFloor.Stream + 1, NextFor: filter})
+	}
+	return oldest
 }

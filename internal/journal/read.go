@@ -46,7 +46,7 @@ func (j *Journal) ReadSince(ctx context.Context, key Key, seen uint64) (Trace, e
 		case errors.Is(err, errNoMessage) && len(trace.Steps) == 0:
 			return trace, ErrNoRun
 		case errors.Is(err, errNoMessage):
-			trace.Dropped = trace.Steps[0].Round > 1
+			trace.Dropped = !trace.whole()
 			return trace, nil
 		case err != nil:
 			return trace, err

@@ -37,8 +37,7 @@ type fill struct {
 	jetstream.StreamState
 	most    uint64
 	created time.Time
-	// unanswered is how many records the aggregators have yet to deal with.
-	unanswered uint64
+	backlog
 }
 
 // lookAtFill returns no stream while the journal is far from full.
@@ -56,8 +55,13 @@ func (j *Journal) lookAtFill(ctx context.Context) (jetstream.Stream, fill, error
 	return stream, fill{StreamState: info.State, most: uint64(info.Config.MaxBytes), created: info.Created}, nil
 }
 
-// owed is about what the aggregators will add in catching up: for each record, an answer of twice its size.
-func (f fill) owed(record uint64) uint64 { return 2 * record * f.unanswered }
+// backlog is what the aggregators have yet to deal with: so many steps, and results of about so many bytes.
+type backlog struct{ steps, results, resultBytes uint64 }
+
+// owed is about what they will add in catching up, given a record's mean size: for each, an answer of twice its size.
+func (b backlog) owed(record uint64) uint64 {
+	return 2 * (b.steps*record + b.results*max(record, b.resultBytes))
+}
 
 // fullness keeps a recent fill.
 type fullness struct {

@@ -27,6 +27,21 @@ type slot struct {
 // Latest returns the last step, of which there must be one.
 func (t Trace) Latest() Step { return t.Steps[len(t.Steps)-1] }
 
+// whole reports whether every round that led to the last step is there. Records can go even while they are being read.
+func (t Trace) whole() bool {
+	var planned Step
+	for _, step := range t.Steps {
+		switch {
+		case step.Kind != More && step.Kind != Planned:
+		case step.Round != planned.Round+1, step.Kind == More && len(t.Awaited(planned)) > 0:
+			return false
+		case step.Kind == Planned:
+			planned = step
+		}
+	}
+	return true
+}
+
 // Outcome returns a task's stored result.
 func (t Trace) Outcome(round int, task plan.Task) (Outcome, bool) {
 	outcome, ok := t.outcomes[slot{round, task.Agent, task.Name}]
