@@ -149,6 +149,8 @@ func TestDemo(t *testing.T) {
 	march := `SELECT sum(売上金額) FROM sales_%d WHERE month(日付) = 3`
 	s.ask(t, "Compare sales in March 2023 with March 2022").is(t, want{
 		agents: "sales_2022 sales_2023", table: "March 2023," + bySQL(fmt.Sprintf(march, 2023)) + " March 2022," + bySQL(fmt.Sprintf(march, 2022)),
+		// The README shows this answer, with no warning.
+		omits: []string{"> "},
 	})
 	s.ask(t, "エアコンのフィルターの掃除方法を教えてください").is(t, want{agents: "manuals", says: []string{"ja/air-conditioner.md", "水洗い"}})
 	s.ask(t, "What does error E4 mean?").is(t, want{agents: "manuals", says: []string{"blocked drain"}})
