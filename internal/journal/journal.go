@@ -168,8 +168,17 @@ func (j *Journal) streams() []jetstream.StreamConfig {
 	}, j.Notes().config(MaxRun+time.Hour, size/16), j.Kept().config(0, size/16), j.threads().config(cmp.Or(j.settings.Retention, 7*24*time.Hour), size/16)}
 }
 
+// ensure asks a second time if it gets no reply: a busy server drops requests, and repeating these is safe.
 func (j *Journal) ensure(ctx context.Context, want jetstream.StreamConfig) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
+	err := j.ensureWithin(ctx, callTimeout, want)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return j.ensureWithin(ctx, 3*callTimeout, want)
+	}
+	return err
+}
+
+func (j *Journal) ensureWithin(ctx context.Context, limit time.Duration, want jetstream.StreamConfig) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	stream, err := j.js.Stream(ctx, want.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {

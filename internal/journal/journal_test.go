@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/yoriai/yoriai/internal/broker"
 	"github.com/yoriai/yoriai/internal/config"
@@ -36,6 +39,24 @@ func opened(t *testing.T, j *Journal, caller, id string) Step {
 	step, _, err := j.Append(t.Context(), 0, Step{Kind: More, Run: plan.Run{Caller: caller, ID: id}, Round: 1})
 	check(t, err)
 	return step
+}
+
+func TestPreparingOutlastsARequestThatGetsNoReply(t *testing.T) {
+	t.Parallel()
+	conn := prepared(t).Conn()
+	var requests atomic.Int32
+	_, err := conn.Subscribe("$JS.lossy.API.>", func(msg *nats.Msg) {
+		if requests.Add(1) > 1 {
+			_ = conn.PublishRequest(strings.Replace(msg.Subject, ".lossy", "", 1), msg.Reply, msg.Data)
+		}
+	})
+	check(t, err)
+	j, err := New(conn, config.NATS{Domain: "lossy"})
+	check(t, err)
+	check(t, j.Prepare(t.Context()))
+	if requests.Load() < 2 {
+		t.Error("no request was dropped")
+	}
 }
 
 func TestOneOfRivalStepsWinsAndAllLearnWhich(t *testing.T) {
