@@ -33,11 +33,16 @@ type Answer struct {
 	Planner string `json:"planner,omitempty"`
 	// Periods are the question's dates, as they were resolved.
 	Periods []Period `json:"periods,omitempty"`
-	// Reading is how the rules understood the question.
+	// Query is what was run, whoever made it. Sent back, it gives the same table.
+	Query *Query `json:"query,omitempty"`
+	// Reading is what Query came to on its table, where it draws on just one.
 	Reading *Reading `json:"reading,omitempty"`
+	Basis   Basis    `json:"basis,omitempty"`
+	// Choices can be asked next. They come with NeedsInput, and with a description of the data.
+	Choices []Choice `json:"choices,omitempty"`
 	// Results are the agents' own, in plan order.
 	Results []Result `json:"results,omitempty"`
-	// Table is what code computed from Results. It is absent where one result already is the answer.
+	// Table is what code computed from Results. An answer that has a Query always has it.
 	Table    *Rows     `json:"table,omitempty"`
 	Facts    []Fact    `json:"facts,omitempty"`
 	Warnings []Warning `json:"warnings,omitempty"`

@@ -60,12 +60,37 @@ type TableCard struct {
 	DateColumn string `json:"date_column,omitempty"`
 	// Key names the columns that tell rows apart, where they were found.
 	Key []string `json:"key,omitempty"`
+	// NameColumn holds what people call each row, where the rows are things such as customers.
+	NameColumn string `json:"name_column,omitempty"`
+	// Relationships lead to the tables of the same agent that its rows refer to.
+	Relationships []Relationship `json:"relationships,omitempty"`
 	// UnitColumn says of each row which unit its figure is in, where they differ.
 	UnitColumn string `json:"unit_column,omitempty"`
 	// Wide says that many of its columns look like the values of one, as years or places would.
 	Wide bool `json:"wide,omitempty"`
 	// Repeats says that some totals are printed twice, and that no other rows are equal.
 	Repeats bool `json:"repeats,omitempty"`
+}
+
+// Relationship leads from a row to at most one row of another table.
+type Relationship struct {
+	// Columns hold the values of Keys, which tell the rows of the table To apart.
+	Columns []string `json:"columns"`
+	To      string   `json:"to"`
+	Keys    []string `json:"keys"`
+	// Inferred says that the source declares no such key, and that it was found from names and values.
+	Inferred bool `json:"inferred,omitempty"`
+	// Cascade says that a row goes with the one that it refers to, as the lines of a deleted order do.
+	// The orders of a deleted customer stay.
+	Cascade bool `json:"cascade,omitempty"`
+}
+
+// FullName is the table's name, after its schema if that is needed to find it.
+func (t *TableCard) FullName() string {
+	if t.Schema == "" {
+		return t.Name
+	}
+	return t.Schema + "." + t.Name
 }
 
 // Column finds a column by name, or returns nil.
@@ -97,6 +122,14 @@ type ColumnCard struct {
 	// References is the table.column that a declared foreign key points to.
 	References string `json:"references,omitempty"`
 	Role       Role   `json:"role,omitempty"`
+	// Declared says that the configuration gives the role. Otherwise it was inferred.
+	Declared bool `json:"declared,omitempty"`
+	// Flag is set where the column says only yes or no.
+	Flag *Flag `json:"flag,omitempty"`
+	// Deletes says that it marks rows as deleted: by a yes if it is a Flag, and otherwise by not being empty.
+	Deletes bool `json:"deletes,omitempty"`
+	// Void are the values that mark a row as cancelled or void. Such rows count, and an answer says how many do.
+	Void []Cell `json:"void,omitempty"`
 	// Values are the most frequent, first; MoreValues says that there are others.
 	Values     []string `json:"values,omitempty"`
 	MoreValues bool     `json:"more_values,omitempty"`
@@ -108,7 +141,7 @@ type ColumnCard struct {
 	OfTotals []string `json:"of_totals,omitempty"`
 	// Ratio says that a rate has no total even if one is asked for, as prices may.
 	Ratio bool `json:"ratio,omitempty"`
-	// Assumed says that an amount in a series is added up over dates only for want of a sign against it.
+	// Assumed says that nothing shows whether an amount adds up over dates, so that it does only when a total is asked for.
 	Assumed bool `json:"assumed,omitempty"`
 	// Suspect is a sign that an amount is really a balance, so that it is not added up over dates unasked.
 	Suspect Sign `json:"suspect,omitempty"`
@@ -121,6 +154,12 @@ type ColumnCard struct {
 	// Unique says that no value occurs twice.
 	Unique bool      `json:"unique,omitempty"`
 	Time   *Timeline `json:"time,omitempty"`
+}
+
+// Flag has the values by which a column says yes, and those by which it says no. Yes is never empty.
+type Flag struct {
+	Yes []Cell `json:"yes"`
+	No  []Cell `json:"no,omitempty"`
 }
 
 // Sign is what suggests that a figure is a balance.

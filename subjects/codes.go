@@ -42,6 +42,8 @@ const (
 	CodeValuesMissing       Code = "values_missing"
 	CodeDatesMissing        Code = "dates_missing"
 	CodeRoleAssumed         Code = "role_assumed"
+	CodeRowsDeleted         Code = "rows_deleted"
+	CodeRowsVoid            Code = "rows_void"
 	CodeValuesMarked        Code = "values_marked"
 	CodeNotMerged           Code = "not_merged"
 	CodeSourcesDisagree     Code = "sources_disagree"

@@ -27,6 +27,8 @@ type Question struct {
 	AsOf Date `json:"as_of,omitempty"`
 	// SQL is run, guarded, on the one table agent in Agents, in place of a question.
 	SQL string `json:"sql,omitempty"`
+	// Query is run in place of a question. Question, if given too, is only its title.
+	Query *Query `json:"query,omitempty"`
 
 	// Workflow names a stored workflow, as NAME or NAME@VERSION, that is to answer. Graph is a definition
 	// to use in its place. With either, Question may be left out.

@@ -5,6 +5,8 @@ import "encoding/json"
 // Reading is a question about one table, in typed form. Its steps apply in the order of its fields.
 type Reading struct {
 	Filters []Filter `json:"filters,omitempty"`
+	// Related keep the rows to which rows of another table do, or do not, refer.
+	Related []Related `json:"related,omitempty"`
 	// Periods restrict DateColumn. Each has figures of its own.
 	Periods    []Period `json:"periods,omitempty"`
 	DateColumn string   `json:"date_column,omitempty"`
@@ -86,15 +88,36 @@ const (
 	AtLeast Test = ">="
 	Below   Test = "<"
 	AtMost  Test = "<="
+	// Empty passes null and empty text. It and NotEmpty take no values.
+	Empty    Test = "empty"
+	NotEmpty Test = "not_empty"
+	// Some and None test whether rows of another table refer to a row. Only a Condition has them.
+	Some Test = "some"
+	None Test = "none"
 )
 
 // Filter keeps the rows whose Column passes Test. Only In and NotIn take several Values.
 type Filter struct {
 	Column string `json:"column"`
 	Test   Test   `json:"test"`
-	Values []Cell `json:"values"`
+	Values []Cell `json:"values,omitempty"`
+	// Other is a second column of the same row to compare with, in place of Values.
+	Other string `json:"other,omitempty"`
 	// Totals says that the question did not ask for this: it leaves out rows that add up the others.
 	Totals bool `json:"totals,omitempty"`
+	// Deleted says likewise that it leaves out rows that are marked as deleted.
+	Deleted bool `json:"deleted,omitempty"`
+}
+
+// Related keeps the rows to which some row of Table refers, or with None those to which none does.
+// Table reaches the reading's own by one path of relationships.
+type Related struct {
+	Table string `json:"table"`
+	None  bool   `json:"none,omitempty"`
+	// Filters and Period say which of Table's rows count. They name columns as a reading of Table would.
+	Filters    []Filter `json:"filters,omitempty"`
+	Period     Period   `json:"period,omitzero"`
+	DateColumn string   `json:"date_column,omitempty"`
 }
 
 // Threshold keeps the groups whose figure passes Test. Measure is an index into Measures.

@@ -30,6 +30,9 @@ type Column struct {
 	Name string     `json:"name"`
 	Type ColumnType `json:"type,omitempty"`
 	Unit string     `json:"unit,omitempty"`
+	// Role says what may be done with the cells of a result. It is absent where nobody knows, as in
+	// the rows of a caller's own SQL. On a card, the role is ColumnCard's.
+	Role Role `json:"role,omitempty"`
 }
 
 // Rows is a table of cells.
