@@ -1,4 +1,4 @@
-package plan
+package meaning
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// Wide is a table with the columns of those that its foreign keys lead to by exactly one path. Each
+// Wide is a table with the columns of those that its relationships lead to by exactly one path. Each
 // step leads to at most one row, so it has the table's own rows, and no more.
 type Wide struct {
 	subjects.TableCard
@@ -15,93 +15,138 @@ type Wide struct {
 	Hops []Hop
 }
 
-// Hop follows a foreign key.
+// Hop follows a relationship.
 type Hop struct {
-	// From is the index of the hop whose table has Column, or -1 for the table itself.
-	From   int
-	Column string
-	To     *subjects.TableCard
-	Key    string
+	subjects.Relationship
+	// From is the index of the hop whose table has the Columns, or -1 for the table itself.
+	From int
+	// Table is the one that To names.
+	Table *subjects.TableCard
 }
 
 // Borrowed is the name that a column of the hop's table has in the wide one.
-func (h Hop) Borrowed(column string) string { return h.To.Name + "." + column }
+func (h Hop) Borrowed(column string) string { return h.Table.Name + "." + column }
 
-// Widen is the same for the router, which reads a question against it, and the worker, which joins it.
+// Widen is the same for the router, which binds a query to the table, and the worker, which joins it.
 func Widen(card *subjects.Card, table *subjects.TableCard) Wide {
-	const mostSteps, mostPaths = 4, 64
-	var all []Hop
-	var follow func(from int, t *subjects.TableCard, path []*subjects.TableCard)
-	follow = func(from int, t *subjects.TableCard, path []*subjects.TableCard) {
-		for _, column := range t.Columns {
-			if to, key := referenced(card, column.References); to != nil && !slices.Contains(path, to) && len(path) <= mostSteps && len(all) <= mostPaths {
-				all = append(all, Hop{from, column.Name, to, key})
-				follow(len(all)-1, to, append(slices.Clip(path), to))
-			}
-		}
-	}
-	follow(-1, table, []*subjects.TableCard{table})
 	wide := Wide{TableCard: *table}
-	if len(all) > mostPaths {
-		// Not every path has been seen, so none is known to be the only one.
+	paths, all := pathsFrom(card, table)
+	if !all || len(paths) == 0 {
+		// Where some paths have not been seen, none is known to be the only one.
 		return wide
 	}
 	wide.Columns = slices.Clone(table.Columns)
 	kept := map[int]int{-1: -1}
-	var dateColumns []string
-	for i, hop := range all {
+	for i, hop := range paths {
 		from, reached := kept[hop.From]
-		if !reached || slices.ContainsFunc(all, func(other Hop) bool { return other != hop && other.To.Name == hop.To.Name }) {
+		if !reached || pathsTo(hop.Table.Name, paths) > 1 {
 			continue
 		}
-		hop.From, kept[i] = from, len(wide.Hops)
+		hop.From = from
+		kept[i] = len(wide.Hops)
 		wide.Hops = append(wide.Hops, hop)
-		for _, column := range hop.To.Columns {
-			if column.Name != hop.Key && column.References == "" {
-				wide.Columns = append(wide.Columns, borrow(hop, column))
-			}
-		}
-		if hop.To.DateColumn != "" && hop.From < 0 {
-			dateColumns = append(dateColumns, hop.Borrowed(hop.To.DateColumn))
+		for _, column := range hop.Table.Columns {
+			wide.Columns = append(wide.Columns, borrow(hop, column))
 		}
 	}
-	if wide.DateColumn == "" && len(dateColumns) == 1 && !slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return c.Time != nil }) {
-		wide.DateColumn = dateColumns[0]
+	if !slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return c.Time != nil }) {
+		wide.DateColumn = wide.borrowedDate()
 	}
 	return wide
 }
 
-// borrow makes a figure a rate, since it repeats on every row that refers to it, and so never adds up.
-func borrow(hop Hop, column subjects.ColumnCard) subjects.ColumnCard {
-	if column.Role == subjects.RoleAmount || column.Role == subjects.RoleBalance {
-		column.Role = subjects.RoleRate
-	}
-	column.Name, column.Unique = hop.Borrowed(column.Name), false
-	return column
-}
-
-// referenced finds [schema.]table.column, if that tells the table's rows apart.
-func referenced(card *subjects.Card, reference string) (*subjects.TableCard, string) {
-	for i := range card.Tables {
-		table := &card.Tables[i]
-		prefix := strings.TrimPrefix(table.Schema+"."+table.Name+".", ".")
-		if len(reference) <= len(prefix) || !strings.EqualFold(reference[:len(prefix)], prefix) {
-			continue
-		}
-		for _, column := range table.Columns {
-			if strings.EqualFold(column.Name, reference[len(prefix):]) && (column.Unique || slices.Equal(table.Key, []string{column.Name})) {
-				return table, column.Name
+// pathsFrom follows every relationship for up to four steps. It reports whether it has seen them all.
+func pathsFrom(card *subjects.Card, table *subjects.TableCard) (paths []Hop, all bool) {
+	const mostSteps, mostPaths = 4, 64
+	var follow func(from int, visited []*subjects.TableCard)
+	follow = func(from int, visited []*subjects.TableCard) {
+		for _, relationship := range visited[len(visited)-1].Relationships {
+			to := TableNamed(card, relationship.To)
+			if to != nil && !slices.Contains(visited, to) && len(visited) <= mostSteps && len(paths) <= mostPaths {
+				paths = append(paths, Hop{relationship, from, to})
+				follow(len(paths)-1, append(slices.Clip(visited), to))
 			}
 		}
 	}
-	return nil, ""
+	follow(-1, []*subjects.TableCard{table})
+	return paths, len(paths) <= mostPaths
 }
 
-// Uses returns the columns that a reading names.
+func pathsTo(table string, paths []Hop) (count int) {
+	for _, hop := range paths {
+		if hop.Table.Name == table {
+			count++
+		}
+	}
+	return count
+}
+
+// borrowedDate is the date of the one event that each row is part of, as a line is of its order, or "".
+// The day on which a customer registered is not that of their orders.
+func (w Wide) borrowedDate() string {
+	var found []string
+	for _, hop := range w.Hops {
+		if hop.From < 0 && hop.Cascade && hop.Table.DateColumn != "" {
+			found = append(found, hop.Borrowed(hop.Table.DateColumn))
+		}
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+// borrow makes a figure a rate, since it repeats on every row that refers to it, and so never adds up.
+func borrow(hop Hop, column subjects.ColumnCard) subjects.ColumnCard {
+	if AddsUp(&column) {
+		column.Role = subjects.RoleRate
+	}
+	column.Name = hop.Borrowed(column.Name)
+	column.Unique = false
+	return column
+}
+
+// TableNamed finds a table by its full name, or returns nil.
+func TableNamed(card *subjects.Card, name string) *subjects.TableCard {
+	for i := range card.Tables {
+		if card.Tables[i].FullName() == name {
+			return &card.Tables[i]
+		}
+	}
+	return nil
+}
+
+// Origin returns the hop that a borrowed column comes by, and its own name. The hop is -1 for any other column.
+func (w Wide) Origin(name string) (hop int, column string) {
+	for i, h := range w.Hops {
+		if own, ok := strings.CutPrefix(name, h.Borrowed("")); ok && h.Table.Column(own) != nil {
+			return i, own
+		}
+	}
+	return -1, name
+}
+
+// HopTo returns the hop that leads to a table, or -1.
+func (w Wide) HopTo(table *subjects.TableCard) int {
+	return slices.IndexFunc(w.Hops, func(h Hop) bool { return h.Table.FullName() == table.FullName() })
+}
+
+// Cascades reports whether the table's rows go with those of a hop's table: whether every step to it cascades.
+// That holds of the table itself, whose hop is -1.
+func (w Wide) Cascades(hop int) bool {
+	for ; hop >= 0; hop = w.Hops[hop].From {
+		if !w.Hops[hop].Cascade {
+			return false
+		}
+	}
+	return true
+}
+
+// Uses returns the columns of its own table, borrowed or not, that a reading names.
 func Uses(r subjects.Reading) []string {
 	names := append(slices.Clone(r.Columns), r.DateColumn)
 	for _, filter := range r.Filters {
-		names = append(names, filter.Column)
+		names = append(names, filter.Column, filter.Other)
 	}
 	for _, measure := range r.Measures {
 		names = append(names, measure.Column)
@@ -113,14 +158,4 @@ func Uses(r subjects.Reading) []string {
 		names = append(names, r.Rank.Column)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
-}
-
-// Origin returns the hop that a borrowed column comes by, and its own name. The hop is -1 for any other column.
-func (w Wide) Origin(name string) (hop int, column string) {
-	for i, h := range w.Hops {
-		if own, ok := strings.CutPrefix(name, h.Borrowed("")); ok && h.To.Column(own) != nil {
-			return i, own
-		}
-	}
-	return -1, name
 }
