@@ -4,7 +4,7 @@ import "slices"
 
 // Words are the phrases of some classes, in every language. The texts given to its methods must be folded.
 type Words struct {
-	matcher Matcher[struct{}]
+	matcher Matcher[map[string]string] // each phrase has the attributes of its entry
 }
 
 // Class returns the phrases of the classes of these names. It is meant for package variables, and
@@ -19,7 +19,7 @@ func Class(names ...string) *Words {
 	for _, entry := range entries() {
 		if slices.Contains(names, entry.Class) {
 			for _, phrase := range entry.Phrases {
-				words.matcher.AddMarked(phrase, struct{}{})
+				words.matcher.AddMarked(phrase, entry.Attributes)
 			}
 		}
 	}
@@ -38,6 +38,16 @@ func (w *Words) In(text string) bool {
 func (w *Words) Is(text string) bool {
 	rest, found := w.CutPrefix(text)
 	return found && rest == ""
+}
+
+// Attribute returns an attribute of the entry that has the whole of text as a phrase, or "".
+func (w *Words) Attribute(text, name string) string {
+	for match := range w.matcher.All(text) {
+		if match.Start == 0 && match.End == len(text) {
+			return match.Meaning[name]
+		}
+	}
+	return ""
 }
 
 // CutPrefix returns text without the longest phrase that it starts with.

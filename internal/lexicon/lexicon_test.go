@@ -12,7 +12,7 @@ func TestEachEntryIsFoldedAndHasAnExampleOfItself(t *testing.T) {
 	for _, entry := range entries() {
 		var own Words
 		for _, phrase := range entry.Phrases {
-			own.matcher.AddMarked(phrase, struct{}{})
+			own.matcher.AddMarked(phrase, nil)
 			if phrase == "" || lang.Fold(phrase) != strings.TrimSpace(phrase) {
 				t.Errorf("%s/%s: %q of %s is not folded", entry.Language, entry.Topic, phrase, entry.Class)
 			}
@@ -40,7 +40,7 @@ func TestMarksSayWhereAPhraseMayStand(t *testing.T) {
 		"$":     {"in $ only": true},
 	} {
 		var words Words
-		words.matcher.AddMarked(phrase, struct{}{})
+		words.matcher.AddMarked(phrase, nil)
 		for text, want := range texts {
 			if words.In(text) != want {
 				t.Errorf("%q in %q is not %v", phrase, text, want)

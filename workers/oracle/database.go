@@ -52,7 +52,9 @@ func (d *database) Schema(ctx context.Context) (tabular.Schema, error) {
 		return schema, subjects.Retryf(subjects.CodeSourceError, "the user %s can read no table of the schema %s; set schema to the tables' owner, and GRANT READ on them. %s",
 			d.User(), found.schema, strings.Join(schema.Notes, ". "))
 	}
-	return schema, d.addReferences(ctx, found.schema, schema.Tables)
+	keys, err := d.foreignKeys(ctx, found.schema, schema.Tables)
+	schema.AddForeignKeys(keys)
+	return schema, err
 }
 
 func add(schema *tabular.Schema, table oracledb.Table) {
@@ -74,24 +76,27 @@ func add(schema *tabular.Schema, table oracledb.Table) {
 	}
 }
 
-func (d *database) addReferences(ctx context.Context, current string, tables []subjects.TableCard) error {
-	byOwner := map[string][]oracledb.Reference{}
+func (d *database) foreignKeys(ctx context.Context, current string, tables []subjects.TableCard) ([]tabular.KeyPart, error) {
+	var parts []tabular.KeyPart
+	read := map[string]bool{}
 	for _, table := range tables {
-		references, read := byOwner[table.Schema]
-		if !read {
-			var err error
-			if references, err = d.References(ctx, current, table.Schema); err != nil {
-				return err
-			}
-			byOwner[table.Schema] = references
+		if read[table.Schema] {
+			continue
+		}
+		read[table.Schema] = true
+		references, err := d.References(ctx, current, table.Schema)
+		if err != nil {
+			return nil, err
 		}
 		for _, r := range references {
-			if column := table.Column(r.FromColumn); column != nil && r.From.Name == table.Name {
-				column.References = strings.TrimPrefix(r.To.Owner+"."+r.To.Name+"."+r.ToColumn, ".")
-			}
+			parts = append(parts, tabular.KeyPart{
+				Constraint: r.Constraint,
+				From:       tabular.ColumnID{Schema: table.Schema, Table: r.From.Name, Column: r.FromColumn},
+				To:         tabular.ColumnID{Schema: r.To.Owner, Table: r.To.Name, Column: r.ToColumn},
+			})
 		}
 	}
-	return nil
+	return parts, nil
 }
 
 // Check warns of a user that can write. What cannot be read has failed the card already.

@@ -153,3 +153,23 @@ func TestAModelIsToldOraclesWaysAndItsErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysOfSeveralColumnsAndUndeclaredOnesAreFound(t *testing.T) {
+	const related = `
+CREATE TABLE stores (company NUMBER, branch NUMBER, PRIMARY KEY (branch, company));
+CREATE TABLE customers (cust_cd NUMBER, cust_nm VARCHAR2(8), deleted_at DATE);
+CREATE TABLE sales (firm NUMBER, shop NUMBER, cust_cd NUMBER, FOREIGN KEY (shop, firm) REFERENCES stores (branch, company));
+INSERT INTO stores VALUES (1, 1), (1, 2), (2, 1);
+INSERT INTO customers VALUES (7, 'Acme', NULL), (8, 'Bolt', NULL);
+INSERT INTO sales VALUES (1, 1, 7), (1, 2, 7), (2, 1, 8);`
+	oracletest.Each(t, related, func(t *testing.T, server *oracletest.Server) {
+		tables := card(t, tablesOf(t, server, tabular.Options{})).Tables
+		const want = "[{[SHOP FIRM] STORES [BRANCH COMPANY] false false} {[CUST_CD] CUSTOMERS [CUST_CD] true false}]"
+		if got := fmt.Sprint(tables[1].Relationships); got != want {
+			t.Errorf("got %s", got)
+		}
+		if !tables[0].Column("DELETED_AT").Deletes {
+			t.Errorf("got %+v", tables[0])
+		}
+	})
+}

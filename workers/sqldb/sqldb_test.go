@@ -1,8 +1,10 @@
 package sqldb_test
 
 import (
+	"io"
 	"net/url"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
@@ -10,6 +12,7 @@ import (
 	"github.com/yoriai/yoriai/internal/mariadbtest"
 	"github.com/yoriai/yoriai/internal/pgtest"
 	"github.com/yoriai/yoriai/internal/testenv"
+	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
 	"github.com/yoriai/yoriai/workers/internal/agenttest"
 	"github.com/yoriai/yoriai/workers/sqldb"
@@ -54,4 +57,57 @@ func TestMariaDBBehavesAsAnAgent(t *testing.T) {
 	kind := agenttest.Items()
 	kind.Open, kind.Broken, kind.Secrets = over("mysql", server.URL()), over("mysql", wrong.DSN()), []string{server.Password, wrong.Password}
 	agenttest.Run(t, kind)
+}
+
+// The key's columns are in another order than the table's, and cust_cd is not declared.
+const related = `
+	CREATE TABLE stores (company int, branch int, store_name text, PRIMARY KEY (branch, company));
+	CREATE TABLE customers (cust_cd varchar(8), cust_nm text, is_deleted boolean);
+	CREATE TABLE sales (firm int, shop int, cust_cd varchar(8), amount int, FOREIGN KEY (shop, firm) REFERENCES stores (branch, company));
+	INSERT INTO stores VALUES (1, 1, 'Hill'), (1, 2, 'Lake'), (2, 1, 'World');
+	INSERT INTO customers VALUES ('a', 'Acme', false), ('b', 'Bolt', true);
+	INSERT INTO sales VALUES (1, 1, 'a', 100), (1, 2, 'a', 20), (2, 1, 'b', 3)`
+
+func TestEachEngineGivesRelationshipsAndMarks(t *testing.T) {
+	t.Parallel()
+	for driver, create := range map[string]func(*testing.T) string{
+		"sqlite": func(t *testing.T) string {
+			path := filepath.Join(t.TempDir(), "shop.sqlite")
+			testenv.Exec(t, "sqlite", path, related)
+			return path
+		},
+		"postgres": func(t *testing.T) string {
+			dsn := pgtest.Start(t)
+			testenv.Exec(t, "pgx", dsn, related)
+			return dsn
+		},
+		"mysql": func(t *testing.T) string {
+			server := mariadbtest.Start(t)
+			server.Exec(t, related)
+			return server.URL()
+		},
+	} {
+		t.Run(driver, func(t *testing.T) {
+			agent := over(driver, create(t))(t)
+			defer agent.(io.Closer).Close()
+			card, err := agent.Card(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			customers, sales, stores := card.Tables[0], card.Tables[1], card.Tables[2]
+			want := []subjects.Relationship{
+				{Columns: []string{"shop", "firm"}, To: "stores", Keys: []string{"branch", "company"}},
+				{Columns: []string{"cust_cd"}, To: "customers", Keys: []string{"cust_cd"}, Inferred: true},
+			}
+			if !reflect.DeepEqual(sales.Relationships, want) {
+				t.Errorf("got the relationships %+v", sales.Relationships)
+			}
+			if !customers.Column("is_deleted").Deletes || customers.NameColumn != "cust_nm" {
+				t.Errorf("got %+v", customers)
+			}
+			if totals := stores.Column("store_name").Totals; len(totals) > 0 {
+				t.Errorf("%q are taken for totals", totals)
+			}
+		})
+	}
 }

@@ -27,13 +27,12 @@ WHERE c.owner = :owner_name AND `
 	everyTable   = "c.table_name NOT LIKE '%$%' ORDER BY c.table_name, c.column_id"
 	maxOfOneList = 50_000
 
-	referencesSQL = `SELECT f.table_name, f.column_name, p.owner, p.table_name, p.column_name
+	referencesSQL = `SELECT f.table_name, f.column_name, p.owner, p.table_name, p.column_name, k.constraint_name
 FROM all_constraints k
 JOIN all_cons_columns f ON f.owner = k.owner AND f.constraint_name = k.constraint_name
-JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name
+JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name AND p.position = f.position
 WHERE k.owner = :owner_name AND k.constraint_type = 'R'
-AND NOT EXISTS (SELECT 1 FROM all_cons_columns x WHERE x.owner = k.owner AND x.constraint_name = k.constraint_name AND x.position > 1)
-ORDER BY k.constraint_name`
+ORDER BY k.constraint_name, f.position`
 )
 
 // Object is a table or a view, as the dictionary spells it. An empty Owner is the current schema.
@@ -135,20 +134,22 @@ func relative(current, owner, name string) Object {
 	return Object{owner, name}
 }
 
-// Reference is a foreign key of one column.
+// Reference is one column of a foreign key.
 type Reference struct {
+	Constraint           string
 	From, To             Object
 	FromColumn, ToColumn string
 }
 
-// References lists the foreign keys of one owner's tables.
+// References lists the columns of the foreign keys of one owner's tables, key by key.
 func (db *DB) References(ctx context.Context, current, owner string) ([]Reference, error) {
 	owner = cmp.Or(owner, current)
 	found, err := db.Read(ctx, referencesSQL, maxOfOneList, sql.Named("owner_name", owner))
 	var references []Reference
 	for _, row := range found.Rows {
 		references = append(references, Reference{
-			From: relative(current, owner, row[0].String()), FromColumn: row[1].String(),
+			Constraint: row[5].String(),
+			From:       relative(current, owner, row[0].String()), FromColumn: row[1].String(),
 			To: relative(current, row[2].String(), row[3].String()), ToColumn: row[4].String(),
 		})
 	}

@@ -18,7 +18,7 @@ type Database interface {
 	Dialect() Dialect
 
 	// Schema lists the tables in a stable order. Of a column it gives the name and the type, and
-	// the comment and the foreign key where the engine has them.
+	// the comment where the engine has one. Foreign keys are added with Schema.AddForeignKeys.
 	Schema(ctx context.Context) (Schema, error)
 
 	// Query runs one statement, which both a guard and the engine hold to reading. It returns at
@@ -47,6 +47,9 @@ type Schema struct {
 	Marks []Marks
 	// Traits has the columns of which there is more to know than their type.
 	Traits map[ColumnID]Trait
+
+	// referred has the columns that foreign keys point to.
+	referred map[ColumnID]bool
 }
 
 // Marks are the values of a column that a file marked as provisional or with a note.

@@ -18,8 +18,6 @@ const (
 	maxValueLength = 80
 	// Of a larger table in a database, only so many rows are looked at for its values.
 	sampleRows = 500_000
-	// A key is looked for among at most so many columns.
-	maxKeyColumns = 6
 )
 
 // describe makes the card, by querying the data.
@@ -30,19 +28,32 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 	}
 	a.schema.Store(&schema)
 	card := subjects.Card{Live: a.options.Live, Notes: schema.Notes}
+	var surveys []*survey
 	for _, table := range schema.Tables {
 		if len(a.options.Tables) > 0 && !slices.Contains(a.options.Tables, table.Name) && !slices.Contains(a.options.Tables, table.Schema+"."+table.Name) {
 			continue
 		}
 		table.Columns = slices.Clone(table.Columns)
-		s := survey{agent: a, table: &table, from: tableSQL(&table), days: map[string][]subjects.Date{}}
-		if s.run(ctx); s.err != nil {
+		s := &survey{agent: a, table: &table, from: tableSQL(&table), days: map[string][]subjects.Date{}, ranges: map[string]valueRange{}}
+		s.run(ctx)
+		if s.err != nil {
 			return card, s.err
 		}
-		card.Tables, card.Notes = append(card.Tables, table), slices.Concat(card.Notes, totalNotes(&table), s.roleNotes)
+		surveys = append(surveys, s)
 	}
-	if len(card.Tables) == 0 {
+	if len(surveys) == 0 {
 		return card, subjects.Retryf(subjects.CodeSourceError, "there is no table to read; check the grants, and the tables setting")
+	}
+	links := newLinker(surveys)
+	links.link(ctx)
+	links.findThings(ctx)
+	links.doubtTotals(ctx)
+	for _, s := range surveys {
+		if s.err != nil {
+			return card, s.err
+		}
+		card.Tables = append(card.Tables, *s.table)
+		card.Notes = slices.Concat(card.Notes, totalNotes(s.table), s.notes)
 	}
 	card.Period = a.periodInName(card)
 	return card, a.checkOptions(card)
@@ -79,8 +90,10 @@ type survey struct {
 	table   *subjects.TableCard
 	from    string
 	sampled bool
-	// roleNotes say why a figure has a role that its name does not give it.
-	roleNotes []string
+	// notes tell the user what was inferred that names alone do not show, and how to correct it.
+	notes []string
+	// ranges has those of the columns of numbers whose role may depend on them.
+	ranges map[string]valueRange
 	// days has the first day of each unit of time that a column holds.
 	days map[string][]subjects.Date
 	// err is set when the source itself fails, after which nothing more is asked.
@@ -109,12 +122,16 @@ func (s *survey) run(ctx context.Context) {
 	for i := range s.table.Columns {
 		s.classify(s.table, &s.table.Columns[i])
 	}
+	s.findRanges(ctx)
+	s.rolesFromRanges()
 	for i := range s.table.Columns {
 		column := &s.table.Columns[i]
 		if column.Role == subjects.RoleLabel && (column.Type == subjects.TypeText || column.Type == subjects.TypeInteger) {
 			s.findValues(ctx, column)
 		}
 	}
+	s.findFlags()
+	s.findVoid()
 	for i := range s.table.Columns {
 		column := &s.table.Columns[i]
 		s.findTime(ctx, column)
@@ -123,6 +140,7 @@ func (s *survey) run(ctx context.Context) {
 			column.Values, column.MoreValues = nil, false
 		}
 	}
+	s.findDeletes(ctx)
 	s.shareRole()
 	s.shareUnit()
 	s.findEmpties(ctx)
@@ -132,6 +150,7 @@ func (s *survey) run(ctx context.Context) {
 	s.findKey(ctx, echoes)
 	s.findTotals(ctx)
 	s.rolesFromSeries(ctx)
+	s.findGauges()
 	s.findRagged(ctx)
 }
 
@@ -164,7 +183,7 @@ func (s *survey) findIntegers(ctx context.Context) {
 	found, ok := s.rows(ctx, 1, "SELECT %s FROM %s", strings.Join(fractions, ", "), s.sample(names...))
 	for i, column := range unscaled {
 		// Where that cannot be told, an id must still not be taken for an amount.
-		if ok && found.Rows[0][i].String() == "0" || !ok && named(column, labelName) {
+		if ok && found.Rows[0][i].String() == "0" || !ok && s.isNamedAsLabel(s.table, column) {
 			column.Type = subjects.TypeInteger
 		}
 	}
@@ -211,67 +230,6 @@ func (s *survey) findEmpties(ctx context.Context) {
 		for i, column := range figures {
 			column.Empties = found.Rows[0][i].String() != "0"
 		}
-	}
-}
-
-// findKey finds the fewest columns that tell rows apart: labels alone, or labels with the date.
-// A label that echoes the date would make a series look like a list of things.
-func (s *survey) findKey(ctx context.Context, echoes []string) {
-	var key []*subjects.ColumnCard
-	// Remarks or serial numbers may differ in every row of a series, too.
-	date := s.table.Column(s.table.DateColumn)
-	series := date != nil && named(date, seriesDateName) && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Role == subjects.RoleBalance })
-	for i, column := range s.table.Columns {
-		if s.trait(s.table, column.Name) == Large || slices.Contains(echoes, column.Name) || date != nil && slices.Contains(date.Time.Parts(), column.Name) {
-			continue
-		}
-		if column.Role == subjects.RoleLabel && (column.Type == subjects.TypeText || column.Type == subjects.TypeInteger) && !column.Unique {
-			key = append(key, &s.table.Columns[i])
-		} else if column.Unique && column.Type == subjects.TypeText && column.Time == nil {
-			if s.table.Key = []string{column.Name}; !series || named(&column, thingName) {
-				return
-			}
-		}
-	}
-	if s.sampled || len(key) > maxKeyColumns {
-		return
-	}
-	unique := func(columns []*subjects.ColumnCard) bool {
-		if len(columns) == 0 {
-			return false
-		}
-		var groups []string
-		for _, column := range columns {
-			switch {
-			case column.Time != nil && len(column.Time.Parts()) > 0:
-				// Rows that sum up several months have no date, and still differ.
-				groups = append(groups, dateNames(column)...)
-			case column.Time != nil:
-				groups = append(groups, s.timeSQL(s.table, column).unit(column.Time.Grain))
-			default:
-				groups = append(groups, s.db.Dialect().exact(column.Column))
-			}
-		}
-		differ := func(from string) bool {
-			repeats, ok := s.rows(ctx, 1, "SELECT COUNT(*) FROM %s GROUP BY %s HAVING COUNT(*) > 1", from, strings.Join(groups, ", "))
-			return ok && len(repeats.Rows) == 0
-		}
-		// Most columns that are no key show it early.
-		return (s.table.Rows <= sampleRows || differ(s.first(sampleRows/5, "*"))) && differ(s.from)
-	}
-	if !unique(key) {
-		if key = slices.Insert(key, 0, date); date == nil || !unique(key) {
-			return
-		}
-	}
-	for i := len(key) - 1; i >= 0 && key[i].Time == nil; i-- {
-		if fewer := slices.Delete(slices.Clone(key), i, i+1); unique(fewer) {
-			key = fewer
-		}
-	}
-	s.table.Key = nil
-	for _, column := range key {
-		s.table.Key = append(s.table.Key, column.Name)
 	}
 }
 

@@ -22,7 +22,7 @@ func (s *survey) guessed() (columns []*subjects.ColumnCard) {
 // recast gives an amount another role, and says why.
 func (s *survey) recast(column *subjects.ColumnCard, role subjects.Role, because string) {
 	column.Role, column.Ratio, column.Suspect = role, role == subjects.RoleRate, ""
-	s.roleNotes = append(s.roleNotes, fmt.Sprintf("%q is read as a %s, because %s; set columns.%[1]s.role to amount if it adds up", column.Name, role, because))
+	s.notes = append(s.notes, fmt.Sprintf("%q is read as a %s, because %s; set columns.%[1]s.role to amount if it adds up", column.Name, role, because))
 }
 
 // rolesFromHeadings lets the table's title, its name and its date column's speak for the figures whose own names do not.

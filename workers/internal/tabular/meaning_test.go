@@ -66,16 +66,15 @@ func agentOver(t *testing.T, input string) workers.Agent {
 			t.Fatal(err)
 		}
 	}
-	env := workers.Env{Name: "source"}
 	if rest, found := strings.CutPrefix(input, "file "); found {
 		name, content, _ := strings.Cut(rest, "\n")
 		config := files.Config{Options: options}
 		config.File.Path = testenv.Write(t, t.TempDir(), name, content+"\n")
-		return agenttest.Must(t)(files.New(config, env))
+		return agenttest.Must(t)(files.New(config, workers.Env{Name: strings.TrimSuffix(name, filepath.Ext(name))}))
 	}
 	path := filepath.Join(t.TempDir(), "source.sqlite")
 	testenv.Exec(t, "sqlite", path, "BEGIN;"+input+";COMMIT")
-	return agenttest.Must(t)(sqldb.New(sqldb.Config{Driver: "sqlite", DSN: path, Options: options}, env))
+	return agenttest.Must(t)(sqldb.New(sqldb.Config{Driver: "sqlite", DSN: path, Options: options}, workers.Env{Name: "source"}))
 }
 
 // facts is a line of output, which leaves out whatever is empty or false.

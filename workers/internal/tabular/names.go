@@ -17,7 +17,7 @@ func endings(list string) string { return `(?:` + list + `)(?: |$)` }
 
 // What a number means is guessed from how its column's name is formed.
 var (
-	labelName = regexp.MustCompile(`(?:^| )(?:id|code|no|key|zip|zipcode|phone|isbn|flag|month|quarter|week|day|date|year|fy)$|^(?:` + europeanYear + `|` + europeanMonth + `|quartal|trimestre)$|^\w+ number$|^(?:is|has) |^\w{3,}[^aeiou]id$` +
+	labelName = regexp.MustCompile(`(?:^| )(?:id|code|cd|kbn|no|key|zip|zipcode|phone|isbn|flag|flg|month|quarter|week|day|date|year|fy)$|^(?:` + europeanYear + `|` + europeanMonth + `|quartal|trimestre)$|^\w+ number$|^(?:is|has) ` +
 		`|(?:[^a-z]id|コード|番号|フラグ|区分|階層)$|^(?:和暦|年|年次|年度|月|日|週|四半期|日付|年月|年月日)$`)
 
 	// A ratioName has no total at all.
@@ -79,6 +79,8 @@ var (
 		words(`orders?|purchases?|transactions?|bookings?|ship(?:ped|ments?)|exports?|imports?|produc(?:ed|tion)|output|usage|consumption|emissions?|rain(?:fall)?|precipitation|hours|minutes|duration`),
 		words(`visit(?:s|ors?)?|guests|passengers|attendance|(?:page)?views|clicks|impressions|sessions|downloads|signups|requests|calls|tickets|errors|cases|deaths|births|new|daily|weekly|monthly`),
 		`umsatz|kosten|absatz|ausgaben|einnahmen|erlös|ertrag|aufwand|gewinn|verbrauch|stunden|ventes|chiffre d|dépenses|recettes|achats|coûts?`,
+		`(?:入社|退[社職]|離職)[者数人]|休[暇業]|欠勤|遅刻|残業|苦情|クレーム|不良|返金|値引|割引|キャンセル|獲得|[入出]庫|新規|商談|[架受入]電`,
+		words(`return(?:ed)?|refunded|cancell?(?:ed|ations)|hires|leavers|resignations|terminations|defects|scrap|leads|conversions|registrations|subtotal|line total|(?:net|gross|total) (?:amount|amt)|amt|charges?|shipping|received|delivered|ordered|purchased|consumed`),
 		words(`miete|ventas|gastos|ingresos|vendite|ricavi|costi|fatturato|omzet`))
 	// A vagueName says only that the figure is money or a count, of what its table is about.
 	vagueName = regexp.MustCompile(`^(?:合計|総)?(?:値|数値|[金総]額|額|数量?|[件個台人総]数|計|合計)$|^(?:total )?(?:value|obs value|amount|total|quantity|qty|units|count|n|number)$|^(?:betrag|menge|anzahl|summe|montant|quantité|importe|cantidad)$`)
@@ -104,7 +106,7 @@ const divisors = `人|名|件|台|個|戸|世帯|店舗?|回|坪|[時分秒日�
 // roleByName is what a figure's name and unit say that it is.
 func roleByName(column *subjects.ColumnCard) (role subjects.Role, ratio bool) {
 	bracket := lang.Fold(lang.Bracket(column.Name) + lang.Bracket(logicalName(column)))
-	stocked := lang.Spoken(column.Name) == "stock level" || lang.Spoken(column.Name) == "inventory level"
+	stocked := lang.Spoken(column.Name) == "stock level" || lang.Spoken(column.Name) == "reorder level" || lang.Spoken(column.Name) == "inventory level"
 	switch {
 	case isRatioUnit(column.Unit), isRatioUnit(bracket), named(column, ratioName),
 		indexName.MatchString(lang.Normalize(column.Name)), isQuotient(column):
@@ -122,5 +124,11 @@ func roleByName(column *subjects.ColumnCard) (role subjects.Role, ratio bool) {
 func isRatioUnit(unit string) bool { return ratioUnit.MatchString(lang.Fold(unit)) }
 
 func isFlow(column *subjects.ColumnCard) bool {
-	return named(column, flowName) || named(column, changeName)
+	return (named(column, flowName) || named(column, changeName)) && !mentions(column, thresholdName)
+}
+
+// isNamedAsFigure reports whether a name says that its column counts or measures something.
+func isNamedAsFigure(column *subjects.ColumnCard) bool {
+	role, _ := roleByName(column)
+	return role != subjects.RoleAmount || isFlow(column) || named(column, quantityName) || named(column, moneyName) || named(column, vagueName)
 }

@@ -12,9 +12,11 @@ import (
 
 var (
 	// overlapName is a value that says it holds, is held in or is computed from other rows, but not which.
-	overlapName = regexp.MustCompile(`.(?:合計|小計|総計|総数|[ _・]計)$|^総(?:人口|額|量|面積|世帯)|^\(?うち|再掲|^(?:of which|darunter|davon|dont) | (?:sub)?total$` +
+	overlapName = regexp.MustCompile(`.(?:合計|小計|総計|総数|[ _・]計)$|^総(?:人口|額|量|面積|世帯)| (?:sub)?total$` +
 		`|(?:産業|規模|学歴|年齢|男女|部門|品目|地方|地域|[業部課店国県市区町村郡期年月類])計$` +
 		`|平均値?$|^\(?(?:対?前[年月期].{0,3}[比差]|対前[年月期]|増減率|構成比)|^(?:eu|ea) ?-?\d\d(?:$|\D)|^euro area|^european union.*\d\d|^oecd`)
+
+	partValue = regexp.MustCompile(`^\(?うち|再掲|^(?:of which|darunter|davon|dont) `)
 
 	monthValue    = regexp.MustCompile(`^(?:.{1,5}年度? ?)?\d\d?月$|^\d{4}(?:[-/.]|-?m)\d\d?$|^(?:` + monthWord + `)\.?(?: \d{4})?$`)
 	quarterValue  = regexp.MustCompile(`^(?:.{1,5}年度? ?|\d{4}[ -]?)?(?:\d\d?月? ?[~〜–-] ?\d\d?月期?|第[1-4]四半期|q[1-4]|[1-4]q)(?: \d{4})?$`)
@@ -37,6 +39,18 @@ const monthWord = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|ju
 
 // overlapping returns the values of a label that, by their words alone, are not to be added to the others.
 func overlapping(table *subjects.TableCard, column *subjects.ColumnCard) (found []string) {
+	plain := plainlyOverlapping(table, column)
+	for _, value := range column.Values {
+		if overlapName.MatchString(lang.Fold(value)) || slices.Contains(plain, value) {
+			found = append(found, value)
+		}
+	}
+	return found
+}
+
+// plainlyOverlapping returns those that cannot be the names of ordinary things: parts of others, and wider
+// periods, places and bands among narrower ones.
+func plainlyOverlapping(table *subjects.TableCard, column *subjects.ColumnCard) (found []string) {
 	if holdsIndicators(table, column) {
 		return slices.Clone(column.Values)
 	}
@@ -52,7 +66,7 @@ func overlapping(table *subjects.TableCard, column *subjects.ColumnCard) (found 
 		coarser = append(coarser, widerBands(values)...)
 	}
 	for i, value := range values {
-		if overlapName.MatchString(value) || slices.Contains(coarser, value) {
+		if partValue.MatchString(value) || slices.Contains(coarser, value) {
 			found = append(found, column.Values[i])
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -24,6 +25,21 @@ func logicalName(column *subjects.ColumnCard) string {
 // named reports whether a column's name, or its logical name, fits a pattern.
 func named(column *subjects.ColumnCard, pattern *regexp.Regexp) bool {
 	return pattern.MatchString(lang.Spoken(column.Name)) || pattern.MatchString(lang.Spoken(logicalName(column)))
+}
+
+// mentions reports whether a column's name, or its logical name, has one of the words.
+func mentions(column *subjects.ColumnCard, words *lexicon.Words) bool {
+	return words.In(lang.Spoken(column.Name)) || words.In(lang.Spoken(logicalName(column)))
+}
+
+// isCalled reports whether a column's whole name, or its whole logical name, is one of the words.
+func isCalled(column *subjects.ColumnCard, words *lexicon.Words) bool {
+	return words.Is(lang.Spoken(column.Name)) || words.Is(lang.Spoken(logicalName(column)))
+}
+
+// columnNamed lets a title, or a part of a name, be read as a column's name is.
+func columnNamed(name string) *subjects.ColumnCard {
+	return &subjects.ColumnCard{Column: subjects.Column{Name: name}}
 }
 
 // RoleOf guesses what a column is from its name and its type.
@@ -53,6 +69,7 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	}
 	declared := a.declared(table, column)
 	column.Unit = cmp.Or(declared.Unit, column.Unit)
+	column.Declared = declared.Role != ""
 	if !column.Type.Numeric() {
 		column.Role = subjects.RoleLabel
 		return
@@ -60,7 +77,8 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	switch role, ratio := roleByName(column); {
 	case declared.Role != "":
 		column.Role, column.Ratio = declared.Role, declared.Role == subjects.RoleRate
-	case column.Type == subjects.TypeInteger && (column.References != "" || named(column, labelName) && !isQuotient(column) && !named(column, runningName)),
+	case refers(table, column), a.isReferredTo(table, column),
+		column.Type == subjects.TypeInteger && a.isNamedAsLabel(table, column),
 		role != subjects.RoleRate && a.trait(table, column.Name) == Repeated:
 		column.Role = subjects.RoleLabel
 	case role == subjects.RoleAmount && a.trait(table, column.Name) == Averaged:
@@ -68,6 +86,38 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	default:
 		column.Role, column.Ratio = role, ratio
 	}
+}
+
+// isNamedAsLabel reports whether whole numbers under this name are ids, codes or parts of dates.
+func (a *agent) isNamedAsLabel(table *subjects.TableCard, column *subjects.ColumnCard) bool {
+	if isQuotient(column) || named(column, runningName) {
+		return false
+	}
+	if head, _ := ofPeriodName.CutSuffix(lang.Spoken(column.Name)); head != "" && mentions(column, ofPeriodName) {
+		return false
+	}
+	return named(column, labelName) || a.isGluedID(table, column)
+}
+
+var gluedIDName = lexicon.Class("column-glued-id")
+
+// cutGluedID returns the "user" of userid.
+func cutGluedID(name string) (thing string, found bool) {
+	thing, found = strings.CutSuffix(name, "id")
+	return thing, found && len(thing) >= 3 && !strings.Contains(thing, " ")
+}
+
+// isGluedID tells userid from hybrid. It takes a thing that commonly has ids, a table of that thing, or a
+// table that starts with this column.
+func (a *agent) isGluedID(table *subjects.TableCard, column *subjects.ColumnCard) bool {
+	thing, found := cutGluedID(lang.Spoken(column.Name))
+	if !found {
+		return false
+	}
+	showsIt := func(t subjects.TableCard) bool {
+		return abbreviates(thing, rowName(&t)) || len(t.Columns) > 1 && strings.EqualFold(t.Columns[0].Name, column.Name)
+	}
+	return mentions(column, gluedIDName) || showsIt(*table) || slices.ContainsFunc(a.schema.Load().Tables, showsIt)
 }
 
 func isQuotient(column *subjects.ColumnCard) bool {
@@ -87,7 +137,7 @@ var (
 
 // dateColumn chooses the column that a question's dates refer to, or "" if that would be a guess.
 func (a *agent) dateColumn(table *subjects.TableCard) string {
-	times := slices.DeleteFunc(slices.Clone(table.Columns), func(c subjects.ColumnCard) bool { return c.Time == nil })
+	times := slices.DeleteFunc(slices.Clone(table.Columns), func(c subjects.ColumnCard) bool { return c.Time == nil || c.Deletes })
 	own := lang.Singular(lang.Spoken(table.Name))
 	for _, preferred := range []func(subjects.ColumnCard) bool{
 		func(c subjects.ColumnCard) bool {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
@@ -25,7 +26,7 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 		// Things, and events, are added up whatever the title says.
 		date := s.table.Column(s.table.DateColumn)
 		for _, column := range s.guessed() {
-			column.Assumed = mayBeBalance(column) && s.isTakenPeriodically(date)
+			column.Assumed = mayBeBalance(column) && s.isTakenPeriodically(date) && !s.isPeriodOfFlow(column)
 			if len(s.table.Key) > 0 || date == nil || !named(date, baseDateName) {
 				column.Suspect = ""
 			}
@@ -43,16 +44,29 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 			s.recast(column, subjects.RoleBalance, fmt.Sprintf("each date carries it on from the last with %q", s.table.Columns[figures[flows]].Name))
 			continue
 		}
+		if mentions(column, thresholdName) {
+			s.recast(column, subjects.RoleBalance, "it is a threshold that holds on each date")
+			continue
+		}
 		unknown := mayBeBalance(column)
 		column.Assumed, column.Suspect = unknown, cmp.Or(column.Suspect, signOfBalance(steps, at, unknown))
 		if column.Suspect != "" {
-			s.roleNotes = append(s.roleNotes, fmt.Sprintf("%q may be a balance (%s), and is not added up over dates; set columns.%[1]s.role to balance or amount", column.Name, column.Suspect))
+			s.notes = append(s.notes, fmt.Sprintf("%q may be a balance (%s), and is not added up over dates; set columns.%[1]s.role to balance or amount", column.Name, column.Suspect))
 		}
 	}
 }
 
 func mayBeBalance(column *subjects.ColumnCard) bool {
 	return !isFlow(column) && (!named(column, vagueName) || named(column, openName))
+}
+
+// isPeriodOfFlow reports whether a figure is headed by a period, such as 2026年4月, in a table that is named
+// after a flow, such as a budget.
+func (s *survey) isPeriodOfFlow(column *subjects.ColumnCard) bool {
+	title := columnNamed(s.table.Name)
+	role, _ := roleByName(title)
+	isPeriod := dates.MonthNamed(column.Name) > 0 || s.env.Calendar.InName(column.Name).From != ""
+	return isPeriod && role == subjects.RoleAmount && isFlow(title)
 }
 
 // isTakenPeriodically reports whether rows that have no key are still dated by months or years, in a

@@ -84,7 +84,7 @@ func spansYears(column *subjects.ColumnCard) bool {
 
 // findTime makes a column one of time if all of its values are dates, and finds which they are.
 func (s *survey) findTime(ctx context.Context, column *subjects.ColumnCard) {
-	if s.declared(s.table, column).Role != "" {
+	if column.Declared || column.Flag != nil || s.isFigureOfPeriod(column) {
 		return
 	}
 	var candidates []subjects.Timeline

@@ -8,17 +8,18 @@ WHERE c.owner = :owner_name AND c.table_name = :table_name ORDER BY c.column_id
 
 SELECT 1 FROM "STOCK" WHERE 1 = 0
 
-SELECT f.table_name, f.column_name, p.owner, p.table_name, p.column_name
+SELECT f.table_name, f.column_name, p.owner, p.table_name, p.column_name, k.constraint_name
 FROM all_constraints k
 JOIN all_cons_columns f ON f.owner = k.owner AND f.constraint_name = k.constraint_name
-JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name
+JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name AND p.position = f.position
 WHERE k.owner = :owner_name AND k.constraint_type = 'R'
-AND NOT EXISTS (SELECT 1 FROM all_cons_columns x WHERE x.owner = k.owner AND x.constraint_name = k.constraint_name AND x.position > 1)
-ORDER BY k.constraint_name
+ORDER BY k.constraint_name, f.position
 
 SELECT COUNT(*) FROM "STOCK"
 
 SELECT COUNT(CASE WHEN "PRODUCT_ID" <> ROUND("PRODUCT_ID") THEN 1 END) FROM (SELECT "PRODUCT_ID" FROM "STOCK" FETCH FIRST 500000 ROWS ONLY) sampled
+
+SELECT MIN("ZAIKO_SU"), MAX("ZAIKO_SU") FROM (SELECT "ZAIKO_SU" FROM "STOCK" FETCH FIRST 500000 ROWS ONLY) sampled
 
 SELECT "PRODUCT_ID", COUNT(*) FROM (SELECT "PRODUCT_ID" FROM "STOCK" FETCH FIRST 500000 ROWS ONLY) sampled WHERE "PRODUCT_ID" IS NOT NULL GROUP BY "PRODUCT_ID" ORDER BY 2 DESC, 1
 

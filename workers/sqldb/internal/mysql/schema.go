@@ -19,10 +19,10 @@ const (
 		WHERE table_schema = DATABASE() AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')`
 	columnsSQL = `SELECT table_name, column_name, LOWER(data_type), column_comment FROM information_schema.columns
 		WHERE table_schema = DATABASE() AND privileges LIKE '%select%' ORDER BY ordinal_position`
-	keysSQL = `SELECT MIN(table_name), MIN(column_name), MIN(CONCAT(
-			IF(referenced_table_schema = DATABASE(), '', CONCAT(referenced_table_schema, '.')), referenced_table_name, '.', referenced_column_name))
+	keysSQL = `SELECT constraint_name, table_name, column_name,
+			IF(referenced_table_schema = DATABASE(), '', referenced_table_schema), referenced_table_name, referenced_column_name
 		FROM information_schema.key_column_usage WHERE table_schema = DATABASE() AND referenced_table_name IS NOT NULL
-		GROUP BY HEX(table_name), constraint_name HAVING COUNT(*) = 1 ORDER BY 3`
+		ORDER BY HEX(table_name), constraint_name, ordinal_position`
 )
 
 // probeTime is how long a view has to fail. A slow view is not a broken one.
@@ -58,7 +58,17 @@ func (d *database) Schema(ctx context.Context) (tabular.Schema, error) {
 			schema.Traits[tabular.ColumnID{Table: r.Name, Column: name}] = tabular.Large
 		}
 	}
-	return schema, nil
+	keys, err := read(ctx, d, foreignKeys)
+	schema.AddForeignKeys(keys)
+	return schema, err
+}
+
+func foreignKeys(ctx context.Context, s *session) ([]tabular.KeyPart, error) {
+	var parts []tabular.KeyPart
+	var part tabular.KeyPart
+	targets := []any{&part.Constraint, &part.From.Table, &part.From.Column, &part.To.Schema, &part.To.Table, &part.To.Column}
+	err := s.each(ctx, keysSQL, targets, func() { parts = append(parts, part) })
+	return parts, err
 }
 
 func listRelations(ctx context.Context, s *session) ([]*relation, error) {
@@ -74,11 +84,6 @@ func listRelations(ctx context.Context, s *session) ([]*relation, error) {
 	slices.SortFunc(relations, func(a, b *relation) int { return strings.Compare(a.Name, b.Name) })
 
 	var id tabular.ColumnID
-	var target string
-	references := map[tabular.ColumnID]string{}
-	if err := s.each(ctx, keysSQL, []any{&id.Table, &id.Column, &target}, func() { references[id] = target }); err != nil {
-		return nil, err
-	}
 	var typeName, comment string
 	return relations, s.each(ctx, columnsSQL, []any{&id.Table, &id.Column, &typeName, &comment}, func() {
 		owner := named[id.Table]
@@ -86,7 +91,7 @@ func listRelations(ctx context.Context, s *session) ([]*relation, error) {
 			return
 		}
 		column := subjects.Column{Name: id.Column, Type: columnType(typeName)}
-		owner.Columns = append(owner.Columns, subjects.ColumnCard{Column: column, Comment: comment, References: references[id]})
+		owner.Columns = append(owner.Columns, subjects.ColumnCard{Column: column, Comment: comment})
 		if bytesType.MatchString(typeName) {
 			owner.bytes = append(owner.bytes, id.Column)
 		}

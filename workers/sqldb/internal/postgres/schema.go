@@ -21,16 +21,7 @@ const columnsSQL = `
 	)
 	SELECT CASE WHEN pg_table_is_visible(c.oid) THEN '' ELSE n.nspname END, c.relname, c.relkind IN ('v', 'm', 'f'),
 		coalesce(obj_description(c.oid, 'pg_class'), ''), a.attname, t.oid, t.typcategory IN ('A', 'C'),
-		coalesce(col_description(c.oid, a.attnum), ''),
-		coalesce((
-			SELECT CASE WHEN pg_table_is_visible(rc.oid) THEN '' ELSE rn.nspname || '.' END || rc.relname || '.' || ra.attname
-			FROM pg_catalog.pg_constraint k
-			JOIN pg_catalog.pg_class rc ON rc.oid = k.confrelid
-			JOIN pg_catalog.pg_namespace rn ON rn.oid = rc.relnamespace
-			JOIN pg_catalog.pg_attribute ra ON ra.attrelid = rc.oid AND ra.attnum = k.confkey[1]
-			WHERE k.contype = 'f' AND k.conrelid = c.oid AND k.conkey = ARRAY[a.attnum] AND k.conparentid = 0
-			ORDER BY k.conname LIMIT 1
-		), '')
+		coalesce(col_description(c.oid, a.attnum), '')
 	FROM pg_catalog.pg_class c
 	JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 	JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -42,6 +33,21 @@ const columnsSQL = `
 		AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend d
 			WHERE d.classid = 'pg_catalog.pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
 	ORDER BY n.nspname, c.relname, a.attnum`
+
+// keysSQL lists the columns of foreign keys, but not of the copies that partitions have.
+const keysSQL = `
+	SELECT k.conname, CASE WHEN pg_table_is_visible(c.oid) THEN '' ELSE n.nspname END, c.relname, a.attname,
+		CASE WHEN pg_table_is_visible(rc.oid) THEN '' ELSE rn.nspname END, rc.relname, ra.attname
+	FROM pg_catalog.pg_constraint k
+	CROSS JOIN LATERAL pg_catalog.generate_subscripts(k.conkey, 1) AS part
+	JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
+	JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+	JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.conkey[part]
+	JOIN pg_catalog.pg_class rc ON rc.oid = k.confrelid
+	JOIN pg_catalog.pg_namespace rn ON rn.oid = rc.relnamespace
+	JOIN pg_catalog.pg_attribute ra ON ra.attrelid = rc.oid AND ra.attnum = k.confkey[part]
+	WHERE k.contype = 'f' AND k.conparentid = 0
+	ORDER BY c.oid, k.conname, part`
 
 // probeSQL reads one row of a view, to learn whether it works. A slow view is not a broken one.
 const (
@@ -75,7 +81,24 @@ func describe(ctx context.Context, conn *pgx.Conn) (tabular.Schema, error) {
 			schema.Tables = append(schema.Tables, r.TableCard)
 		}
 	}
-	return schema, nil
+	keys, err := foreignKeys(ctx, conn)
+	schema.AddForeignKeys(keys)
+	return schema, err
+}
+
+func foreignKeys(ctx context.Context, conn *pgx.Conn) ([]tabular.KeyPart, error) {
+	rows, err := conn.Query(ctx, keysSQL)
+	if err != nil {
+		return nil, err
+	}
+	var parts []tabular.KeyPart
+	var part tabular.KeyPart
+	targets := []any{&part.Constraint, &part.From.Schema, &part.From.Table, &part.From.Column, &part.To.Schema, &part.To.Table, &part.To.Column}
+	_, err = pgx.ForEachRow(rows, targets, func() error {
+		parts = append(parts, part)
+		return nil
+	})
+	return parts, err
 }
 
 func listRelations(ctx context.Context, conn *pgx.Conn) ([]relation, error) {
@@ -90,7 +113,7 @@ func listRelations(ctx context.Context, conn *pgx.Conn) ([]relation, error) {
 		typeOID   uint32
 		isNested  bool
 	)
-	targets := []any{&r.Schema, &r.Name, &r.derived, &r.Comment, &column.Name, &typeOID, &isNested, &column.Comment, &column.References}
+	targets := []any{&r.Schema, &r.Name, &r.derived, &r.Comment, &column.Name, &typeOID, &isNested, &column.Comment}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		if n := len(relations); n == 0 || relations[n-1].Name != r.Name || relations[n-1].Schema != r.Schema {
 			relations = append(relations, r)

@@ -21,14 +21,16 @@ const inspectionTime = 20 * time.Second
 const tablesSQL = `SELECT name FROM pragma_table_list
 	WHERE schema = 'main' AND type <> 'shadow' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`
 
-// A foreign key that names no column points to the primary key.
-const columnsSQL = `SELECT c.name, c.type, coalesce((
-		SELECT p.name || '.' || t.name
-		FROM pragma_foreign_key_list(?1) AS k
-		JOIN sqlite_schema AS p ON p.type = 'table' AND p.name = k."table" COLLATE NOCASE
-		JOIN pragma_table_info(p.name) AS t ON iif(k."to" IS NULL, t.pk = 1, t.name = k."to" COLLATE NOCASE)
-		WHERE k."from" = c.name AND k.id NOT IN (SELECT id FROM pragma_foreign_key_list(?1) WHERE seq > 0)
-	), '') FROM pragma_table_xinfo(?1) AS c WHERE c.hidden <> 1 ORDER BY c.cid`
+const columnsSQL = `SELECT name, type FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid`
+
+// A foreign key that names no columns points to the primary key. A column that it points to may not
+// exist, and is then given an empty name, so that a key of several columns is never cut short.
+const keysSQL = `SELECT k.id, k."from", p.name, coalesce((
+		SELECT t.name FROM pragma_table_info(p.name) AS t WHERE iif(k."to" IS NULL, t.pk = k.seq + 1, t.name = k."to" COLLATE NOCASE)
+	), '')
+	FROM pragma_foreign_key_list(?1) AS k
+	JOIN sqlite_schema AS p ON p.type = 'table' AND p.name = k."table" COLLATE NOCASE
+	ORDER BY k.id DESC, k.seq`
 
 func describe(ctx context.Context, conn *connection) (tabular.Schema, error) {
 	var names []string
@@ -52,7 +54,25 @@ func describe(ctx context.Context, conn *connection) (tabular.Schema, error) {
 			schema.Notes = append(schema.Notes, notes...)
 		}
 	}
-	return schema, nil
+	keys, err := foreignKeys(ctx, conn, schema.Tables)
+	schema.AddForeignKeys(keys)
+	return schema, err
+}
+
+func foreignKeys(ctx context.Context, conn *connection, tables []subjects.TableCard) ([]tabular.KeyPart, error) {
+	var parts []tabular.KeyPart
+	for _, table := range tables {
+		err := eachRow(ctx, conn, keysSQL, func(rows *sql.Rows) error {
+			part := tabular.KeyPart{From: tabular.ColumnID{Table: table.Name}}
+			err := rows.Scan(&part.Constraint, &part.From.Column, &part.To.Table, &part.To.Column)
+			parts = append(parts, part)
+			return err
+		}, table.Name)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
 }
 
 func describeTable(ctx context.Context, conn *connection, name string) (subjects.TableCard, []string, error) {
@@ -61,7 +81,7 @@ func describeTable(ctx context.Context, conn *connection, name string) (subjects
 	err := eachRow(ctx, conn, columnsSQL, func(rows *sql.Rows) error {
 		var column subjects.ColumnCard
 		var declaration string
-		err := rows.Scan(&column.Name, &declaration, &column.References)
+		err := rows.Scan(&column.Name, &declaration)
 		table.Columns, declarations = append(table.Columns, column), append(declarations, declaration)
 		return err
 	}, name)
