@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
 // Language is that of a question, and so of its answer.
@@ -92,12 +94,10 @@ func Fold(text string) string {
 func IsHiragana(r rune) bool { return unicode.Is(unicode.Hiragana, r) }
 
 // IsJapanese reports whether r is kana or kanji.
-func IsJapanese(r rune) bool {
-	return r >= '々' && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Katakana, unicode.Hiragana))
-}
+func IsJapanese(r rune) bool { return lexicon.IsJapanese(r) }
 
 // InWord reports whether r is a letter or digit of a script that puts spaces between words.
-func InWord(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !IsJapanese(r) }
+func InWord(r rune) bool { return lexicon.InWord(r) }
 
 // Clip cuts text to at most limit characters, and marks the cut.
 func Clip(text string, limit int) string {

@@ -1,12 +1,12 @@
 package lang
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
-var totalWords = strings.Fields(`合計 総計 総合計 小計 中計 計 総数 全国 全国計 全体 全社 男女計 年齢計 産業計 全年齢 全産業 年計 年度計 全店 全店舗 全部門 世界 世界計 全世界
-	total totals subtotal sub-total grandtotal all world allages bothsexes summe gesamt insgesamt zusammen gesamtsumme zwischensumme ensemble sous-total totale totaal`)
+var totalWords = lexicon.Class("value-total")
 
 // IsTotal reports whether a label is a bare word for a total, however it is spaced: 合　計, （小計）, Total:.
 func IsTotal(label string) bool {
@@ -19,5 +19,5 @@ func IsTotal(label string) bool {
 	}
 	// 総計(患者数) is one, and 合計(東日本) too.
 	word, _, _ = strings.Cut(word, "(")
-	return slices.Contains(totalWords, word)
+	return totalWords.Is(word)
 }

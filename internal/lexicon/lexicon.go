@@ -8,7 +8,13 @@
 // A line that starts with a space goes on with the one before, and one that starts with # is a comment.
 // Phrases are folded as lang.Fold does, and parted by a comma and a space. Brackets hold alternatives, so
 // max(/imum) is max and maximum. ^ before a phrase holds it to the start of the text, and $ after it to the
-// end. * lets that end of it lie inside a word. A backslash makes the next character plain.
+// end. * lets that end of it lie inside a word, and _ holds that end to a space or to an end of the text,
+// even in Japanese. A backslash makes the next character plain.
+//
+// An entry with the attribute "except" takes away from its class: a phrase that is found within one of its
+// phrases does not count.
+//
+//	column-moment except | 期末手当 | 期末手当
 package lexicon
 
 import (

@@ -1,4 +1,4 @@
-package lexicon
+package lexicon_test
 
 import (
 	"slices"
@@ -6,25 +6,30 @@ import (
 	"testing"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
+func finds(matcher *lexicon.Matcher[bool], text string) bool {
+	return len(slices.Collect(matcher.All(text))) > 0
+}
+
 func TestEachEntryIsFoldedAndHasAnExampleOfItself(t *testing.T) {
-	for _, entry := range entries() {
-		var own Words
+	for _, entry := range lexicon.Entries() {
+		var own lexicon.Matcher[bool]
 		for _, phrase := range entry.Phrases {
-			own.matcher.AddMarked(phrase, nil)
+			own.AddMarked(phrase, true)
 			if phrase == "" || lang.Fold(phrase) != strings.TrimSpace(phrase) {
 				t.Errorf("%s/%s: %q of %s is not folded", entry.Language, entry.Topic, phrase, entry.Class)
 			}
 		}
-		if !own.In(lang.Fold(entry.Example)) && !own.In(lang.Spoken(entry.Example)) {
+		if !finds(&own, lang.Fold(entry.Example)) && !finds(&own, lang.Spoken(entry.Example)) {
 			t.Errorf("%s/%s: %q has no phrase of %s", entry.Language, entry.Topic, entry.Example, entry.Class)
 		}
 	}
 }
 
 func TestAlternativesAreWrittenOut(t *testing.T) {
-	if got, want := expand(`(a/b)x(/y)\(`), []string{"ax(", "axy(", "bx(", "bxy("}; !slices.Equal(got, want) {
+	if got, want := lexicon.Expand(`(a/b)x(/y)\(`), []string{"ax(", "axy(", "bx(", "bxy("}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -37,14 +42,25 @@ func TestMarksSayWhereAPhraseMayStand(t *testing.T) {
 		"grow*": {"growth": true, "regrow": false},
 		"*zahl": {"anzahl": true, "zahlen": false},
 		"在庫":    {"期末在庫数": true},
+		"率_":    {"利益率": true, "利益率 男": true, "率先": false},
+		"_min":  {"min": true, "price min": true, "時間min": false},
 		"$":     {"in $ only": true},
 	} {
-		var words Words
-		words.matcher.AddMarked(phrase, nil)
+		var matcher lexicon.Matcher[bool]
+		matcher.AddMarked(phrase, true)
 		for text, want := range texts {
-			if words.In(text) != want {
+			if finds(&matcher, text) != want {
 				t.Errorf("%q in %q is not %v", phrase, text, want)
 			}
+		}
+	}
+}
+
+func TestAnExceptionTakesAwayOnlyWhatItCovers(t *testing.T) {
+	moment := lexicon.Class("column-moment")
+	for text, want := range map[string]bool{"期末在庫": true, "期末手当": false, "期末手当の月末残": true} {
+		if moment.In(text) != want {
+			t.Errorf("%q is not %v", text, want)
 		}
 	}
 }

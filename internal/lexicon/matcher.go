@@ -4,8 +4,6 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/yoriai/yoriai/internal/lang"
 )
 
 // Matcher finds phrases in folded text, each with what it means. In a script that puts spaces between
@@ -25,9 +23,10 @@ type pattern[T any] struct {
 type edge uint8
 
 const (
-	wordEdge edge = iota
-	textEdge      // the start or the end of the text
-	anywhere      // even the middle of a word
+	wordEdge  edge = iota
+	textEdge       // the start or the end of the text
+	spaceEdge      // a space, or else the start or the end of the text
+	anywhere       // even the middle of a word
 )
 
 // Match is a phrase found at text[Start:End].
@@ -55,6 +54,9 @@ func (m *Matcher[T]) AddMarked(phrase string, meaning T) {
 func cutMark(phrase string, cut func(text, mark string) (string, bool), anchor string) (string, edge) {
 	if rest, marked := cut(phrase, anchor); marked {
 		return rest, textEdge
+	}
+	if rest, marked := cut(phrase, "_"); marked {
+		return rest, spaceEdge
 	}
 	if rest, marked := cut(phrase, "*"); marked {
 		return rest, anywhere
@@ -92,6 +94,11 @@ func (e edge) holds(text string, at, limit int) bool {
 	switch e {
 	case textEdge:
 		return at == limit
+	case spaceEdge:
+		if limit == 0 {
+			return at == 0 || text[at-1] == ' '
+		}
+		return at == limit || text[at] == ' '
 	case wordEdge:
 		return !InsideWord(text, at)
 	default:
@@ -103,7 +110,7 @@ func (e edge) holds(text string, at, limit int) bool {
 func InsideWord(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at:])
-	return lang.InWord(before) && lang.InWord(after)
+	return InWord(before) && InWord(after)
 }
 
 // Mentions reports whether phrase stands in text as whole words.

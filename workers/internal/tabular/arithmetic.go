@@ -8,11 +8,17 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 // maxRelated bounds the figures among which one is looked for that is made of others.
 const maxRelated = 16
+
+var (
+	subtotalValue = lexicon.Class("value-subtotal")
+	extentName    = lexicon.Class("column-extent")
+)
 
 // figureOf is NaN for an empty cell.
 func figureOf(cell subjects.Cell) float64 {
@@ -47,7 +53,7 @@ func (l ledger) totalIsTypical(label *subjects.ColumnCard, figure int) bool {
 	var totals, parts []float64
 	for value, sum := range sums {
 		switch {
-		case lang.IsTotal(value) && !strings.ContainsAny(value, "小中") && !strings.Contains(lang.Fold(value), "sub"):
+		case lang.IsTotal(value) && !subtotalValue.In(lang.Fold(value)):
 			totals = append(totals, sum/counts[value])
 		case !slices.Contains(label.Totals, value) && !slices.Contains(label.Overlaps, value):
 			parts = append(parts, sum/counts[value])
@@ -71,7 +77,7 @@ func (l ledger) totalIsTypical(label *subjects.ColumnCard, figure int) bool {
 // known to count something, since a quantity is also an amount divided by a price.
 func (l ledger) quotientOf(column *subjects.ColumnCard) (above, below string) {
 	counts := func(c *subjects.ColumnCard) bool {
-		return c.Role == subjects.RoleBalance || c.Role == subjects.RoleAmount && (named(c, quantityName) || strings.Contains(c.Name, "時間") || strings.Contains(c.Name, "面積"))
+		return c.Role == subjects.RoleBalance || c.Role == subjects.RoleAmount && (mentions(c, quantityName) || extentName.In(lang.Fold(c.Name)))
 	}
 	if counts(column) || len(l.figures) > maxRelated {
 		return "", ""

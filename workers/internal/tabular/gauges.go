@@ -3,7 +3,6 @@ package tabular
 import (
 	"slices"
 
-	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -29,8 +28,8 @@ func (s *survey) findGauges() {
 	ofFlows := isFlow(title) || isKeyedByFlow(s.table)
 	for _, column := range s.guessed() {
 		switch {
-		case mentions(column, readingName) && !named(column, changeName) && !isMoneyOrTime(column),
-			isCalled(column, bareReading) && !ofFlows && !moneyUnit.MatchString(column.Unit),
+		case mentions(column, readingName) && !mentions(column, changeName) && !isMoneyOrTime(column),
+			isCalled(column, bareReading) && !ofFlows && !isMoneyUnit(column.Unit),
 			ofGauges && mayBeBalance(column):
 			column.Assumed = true
 		}
@@ -45,5 +44,5 @@ func isKeyedByFlow(table *subjects.TableCard) bool {
 
 // isMoneyOrTime tells reading_minutes and meter_reading_fee from readings.
 func isMoneyOrTime(column *subjects.ColumnCard) bool {
-	return named(column, moneyName) || flowEnding.MatchString(lang.Spoken(column.Name))
+	return mentions(column, moneyName) || mentions(column, flowEnding)
 }

@@ -4,9 +4,26 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
+)
+
+var (
+	snapshotDateName = lexicon.Class("column-snapshot-date")
+	baseDateName     = lexicon.Class("column-base-date")
+	everyMoment      = lexicon.Class("title-every-moment")
+	oneMoment        = lexicon.Class("title-one-moment")
+	eachBefore       = lexicon.Class("title-each-before")
+	eachAfter        = lexicon.Class("title-each-after")
+	averagedBefore   = lexicon.Class("title-average-before")
+	averagedAfter    = lexicon.Class("title-average-after")
+	averageOpening   = lexicon.Class("title-average-opening")
+	titleTail        = lexicon.Class("title-tail")
+	titleBreakdown   = lexicon.Class("title-breakdown")
 )
 
 // guessed returns the amounts whose role was not declared.
@@ -37,26 +54,57 @@ func (s *survey) rolesFromHeadings() {
 	for _, column := range s.guessed() {
 		switch {
 		case says(func(title string) bool { return averages(title, column) }),
-			subject == subjects.RoleRate && !isFlow(column) && (!named(column, quantityName) || named(column, bareFigure)):
+			subject == subjects.RoleRate && !isFlow(column) && (!mentions(column, quantityName) || mentions(column, bareFigure)):
 			s.recast(column, subjects.RoleRate, "the table's title or name is that of one")
 		case !timed || isFlow(column):
-		case date != nil && named(date, snapshotDateName):
+		case date != nil && mentions(date, snapshotDateName):
 			s.recast(column, subjects.RoleBalance, fmt.Sprintf("%q dates a moment", date.Name))
-		case says(everyMoment.MatchString):
+		case says(datesEveryMoment):
 			s.recast(column, subjects.RoleBalance, "the table's title or name dates a moment")
-		case subject == subjects.RoleBalance, date != nil && named(date, baseDateName), says(oneMoment.MatchString) && !says(flowName.MatchString):
+		case subject == subjects.RoleBalance, date != nil && mentions(date, baseDateName), says(oneMoment.In) && !says(flowName.In):
 			column.Suspect = subjects.SignTitle
 		}
+	}
+}
+
+// datesEveryMoment is true of 各年4月1日現在, and of "as of 1 April each year".
+func datesEveryMoment(title string) bool {
+	const japaneseDate, englishDate = 10, 24 // the most characters that a date between the words may take
+	return everyMoment.In(title) || soonFollows(title, eachBefore, oneMoment, japaneseDate) || soonFollows(title, oneMoment, eachAfter, englishDate)
+}
+
+// soonFollows reports whether text has one of the second words at most so many characters after one of the first.
+func soonFollows(text string, first, second *lexicon.Words, most int) bool {
+	for _, before := range first.Spans(text) {
+		rest := text[before.End:]
+		if after := second.Spans(rest); len(after) > 0 && utf8.RuneCountInString(rest[:after[0].Start]) <= most {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutTail takes off what follows the subject of a title: a breakdown, periods, and words such as "report".
+func withoutTail(title string) string {
+	if breakdowns := titleBreakdown.Spans(title); len(breakdowns) > 0 {
+		title = title[:breakdowns[0].Start]
+	}
+	for {
+		shorter, _ := titleTail.CutSuffix(dates.TrimTrailingPeriod(title))
+		if shorter == title {
+			return title
+		}
+		title = shorter
 	}
 }
 
 // findAveragesOfGroups denies a total to 年収 and its like where a count of people shows that each row stands for many.
 func (s *survey) findAveragesOfGroups() {
 	groups := slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool {
-		return isFigure(&c) && (strings.HasSuffix(c.Unit, "人") || named(&c, peopleName))
+		return isFigure(&c) && (strings.HasSuffix(c.Unit, "人") || mentions(&c, peopleName))
 	})
 	for i := range s.table.Columns {
-		if column := &s.table.Columns[i]; groups && column.Role == subjects.RoleRate && named(column, personalName) {
+		if column := &s.table.Columns[i]; groups && column.Role == subjects.RoleRate && mentions(column, personalName) {
 			column.Ratio = true
 		}
 	}
@@ -65,9 +113,9 @@ func (s *survey) findAveragesOfGroups() {
 // subjectOf is the role of what a title ends in, as 部門別従業員数の推移 ends in a balance, unless that is one of the columns.
 func (s *survey) subjectOf(titles []string) subjects.Role {
 	for _, title := range titles {
-		subject := subjects.ColumnCard{Column: subjects.Column{Name: titleTail.ReplaceAllString(lang.Spoken(title), "")}}
+		subject := subjects.ColumnCard{Column: subjects.Column{Name: withoutTail(lang.Spoken(title))}}
 		// In "stock movements" the last word is the subject.
-		if spoken := strings.Fields(subject.Name); len(spoken) > 1 && !slices.Contains([]string{"average", "avg", "mean", "median"}, spoken[0]) {
+		if spoken := strings.Fields(subject.Name); len(spoken) > 1 && !averageOpening.In(subject.Name) {
 			subject.Name = spoken[len(spoken)-1]
 		}
 		role, ratio := roleByName(&subject)
@@ -86,5 +134,5 @@ func (s *survey) subjectOf(titles []string) subjects.Role {
 func averages(title string, column *subjects.ColumnCard) bool {
 	name := lang.Spoken(column.Name)
 	before, after, found := strings.Cut(title, name)
-	return name != "" && found && (averagedBefore.MatchString(before) || averagedAfter.MatchString(after))
+	return name != "" && found && (averagedBefore.In(strings.TrimSpace(before)) || averagedAfter.In(strings.TrimSpace(after)))
 }

@@ -5,16 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 // checkItems declines to add up a 値 over dates where its 項目 names a balance or a rate. Other items
 // of the same column may be flows, so only the rows that are asked about can tell.
 func (c *compiler) checkItems(ctx context.Context) error {
-	item := slices.IndexFunc(c.table.Columns, func(column subjects.ColumnCard) bool { return named(&column, itemName) })
+	item := slices.IndexFunc(c.table.Columns, func(column subjects.ColumnCard) bool { return mentions(&column, itemName) })
 	sum := slices.IndexFunc(c.reading.Measures, func(m subjects.Measure) bool {
-		return m.Op == subjects.OpSum && c.column(m.Column).Assumed && plainFigure.MatchString(lang.Spoken(m.Column))
+		return m.Op == subjects.OpSum && c.column(m.Column).Assumed && isPlainFigure(m.Column)
 	})
 	if item < 0 || sum < 0 || c.doubt != "" || !c.env.Calendar.AddsOverTime(c.reading, c.table) {
 		return nil

@@ -17,7 +17,7 @@ func (s *survey) findKey(ctx context.Context, echoes []string) {
 	var key []*subjects.ColumnCard
 	// Remarks or serial numbers may differ in every row of a series, too.
 	date := s.table.Column(s.table.DateColumn)
-	series := date != nil && named(date, seriesDateName) && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Role == subjects.RoleBalance })
+	series := date != nil && datesSeries(date) && slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Role == subjects.RoleBalance })
 	for i, column := range s.table.Columns {
 		if s.trait(s.table, column.Name) == Large || column.Deletes || slices.Contains(echoes, column.Name) || date != nil && slices.Contains(date.Time.Parts(), column.Name) {
 			continue
@@ -25,7 +25,7 @@ func (s *survey) findKey(ctx context.Context, echoes []string) {
 		if column.Role == subjects.RoleLabel && (column.Type == subjects.TypeText || column.Type == subjects.TypeInteger) && !column.Unique {
 			key = append(key, &s.table.Columns[i])
 		} else if column.Unique && column.Type == subjects.TypeText && column.Time == nil {
-			if s.table.Key = []string{column.Name}; !series || named(&column, thingName) {
+			if s.table.Key = []string{column.Name}; !series || mentions(&column, thingName) {
 				return
 			}
 		}

@@ -2,7 +2,6 @@ package tabular
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-var knownUnit = regexp.MustCompile(`^(?i:(?:[十百千万億兆]*(?:円|人|台|個|件|ドル|世帯|本|枚|回|歳|日|時間|分|秒|トン|t)|(?:thousands|millions|billions)(?: of [a-z ]+)?|(?:tsd|mio|mill|mrd)\.?(?: (?:eur|euro|€))?|1[ .]?000(?: (?:eur|euro|€|t))?|(?:milliers|millions|milliards)(?: d['’]euros)?|[km]?€|ha|%|°c|[kcm]?[gml]|km2?|m2|kwh?|usd|jpy|eur|yen|\$))$`)
-
 // logicalName is a comment that is itself a name, as 在庫数 is for ZAIKO_SU. The router knows the
 // column by it, so it must tell the column's role as well.
 func logicalName(column *subjects.ColumnCard) string {
@@ -20,11 +17,6 @@ func logicalName(column *subjects.ColumnCard) string {
 		return ""
 	}
 	return column.Comment
-}
-
-// named reports whether a column's name, or its logical name, fits a pattern.
-func named(column *subjects.ColumnCard, pattern *regexp.Regexp) bool {
-	return pattern.MatchString(lang.Spoken(column.Name)) || pattern.MatchString(lang.Spoken(logicalName(column)))
 }
 
 // mentions reports whether a column's name, or its logical name, has one of the words.
@@ -54,7 +46,7 @@ func RoleOf(column subjects.Column) subjects.Role {
 // classify gives a column its role and unit. Time columns are found afterwards, from their values.
 func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard) {
 	bracket := cmp.Or(lang.Bracket(column.Name), lang.Bracket(logicalName(column)))
-	if knownUnit.MatchString(bracket) {
+	if isKnownUnit(bracket) {
 		column.Unit = cmp.Or(column.Unit, bracket)
 		// A question names 価格(円) without its unit.
 		if lang.Bracket(logicalName(column)) == bracket {
@@ -63,7 +55,7 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	}
 	if column.Type.Numeric() {
 		column.Unit = cmp.Or(column.Unit, headingUnit(column.Name))
-		if strings.Contains(bracket, "%") && !strings.ContainsAny(bracket, "0123456789") {
+		if strings.Contains(bracket, "%") && !strings.ContainsAny(bracket, asciiDigits) {
 			column.Unit = cmp.Or(column.Unit, "%") // (annual %), but not (税率10%)
 		}
 	}
@@ -90,13 +82,13 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 
 // isNamedAsLabel reports whether whole numbers under this name are ids, codes or parts of dates.
 func (a *agent) isNamedAsLabel(table *subjects.TableCard, column *subjects.ColumnCard) bool {
-	if isQuotient(column) || named(column, runningName) {
+	if isQuotient(column) || mentions(column, runningName) {
 		return false
 	}
 	if head, _ := ofPeriodName.CutSuffix(lang.Spoken(column.Name)); head != "" && mentions(column, ofPeriodName) {
 		return false
 	}
-	return named(column, labelName) || a.isGluedID(table, column)
+	return mentions(column, labelName) || yearsOf(column).Plain || a.isGluedID(table, column)
 }
 
 var gluedIDName = lexicon.Class("column-glued-id")
@@ -120,20 +112,21 @@ func (a *agent) isGluedID(table *subjects.TableCard, column *subjects.ColumnCard
 	return mentions(column, gluedIDName) || showsIt(*table) || slices.ContainsFunc(a.schema.Load().Tables, showsIt)
 }
 
-func isQuotient(column *subjects.ColumnCard) bool {
-	return strings.Contains(lang.Spoken(column.Name), " per ") || quotientName.MatchString(strings.ToLower(column.Name))
-}
-
 func (a *agent) declared(table *subjects.TableCard, column *subjects.ColumnCard) ColumnOptions {
 	return cmp.Or(a.options.Columns[table.Name+"."+column.Name], a.options.Columns[column.Name])
 }
 
 var (
-	plainDateName  = regexp.MustCompile(`^(?:date|day|datetime|timestamp|日付|年月日|日時|年月)$`)
-	seriesDateName = regexp.MustCompile(`^(?:date|day|week|month|quarter|year|period|` + europeanYear + `|datum|stichtag|as of(?: date)?|snapshot(?: date)?|日付|年月日|年月|月|週|年|年度|年次|西暦|基準日|時点|棚卸日)$`)
-	thingName      = regexp.MustCompile(`(?:name|title|名|名前|名称)$`)
-	bookkeeping    = regexp.MustCompile(`updated|modified|deleted|更新|削除`)
+	plainDateName  = lexicon.Class("column-plain-date")
+	seriesDateName = lexicon.Class("column-series-date")
+	thingName      = lexicon.Class("column-thing")
+	bookkeeping    = lexicon.Class("column-bookkeeping")
 )
+
+// datesSeries reports whether a column has a name by which the rows of a series are dated.
+func datesSeries(column *subjects.ColumnCard) bool {
+	return mentions(column, seriesDateName) || yearsOf(column).Plain
+}
 
 // dateColumn chooses the column that a question's dates refer to, or "" if that would be a guess.
 func (a *agent) dateColumn(table *subjects.TableCard) string {
@@ -143,13 +136,13 @@ func (a *agent) dateColumn(table *subjects.TableCard) string {
 		func(c subjects.ColumnCard) bool {
 			return slices.Contains(a.options.DateColumn, c.Name) || slices.Contains(a.options.DateColumn, table.Name+"."+c.Name)
 		},
-		func(c subjects.ColumnCard) bool { return !named(&c, bookkeeping) },
-		func(c subjects.ColumnCard) bool { return named(&c, plainDateName) },
+		func(c subjects.ColumnCard) bool { return !mentions(&c, bookkeeping) },
+		func(c subjects.ColumnCard) bool { return mentions(&c, plainDateName) },
 		// order_date in orders.
 		func(c subjects.ColumnCard) bool { return own != "" && strings.HasPrefix(lang.Spoken(c.Name), own) },
 		// 年度 only says again what 年 and 月 do.
 		func(c subjects.ColumnCard) bool {
-			return !named(&c, plainYearName) || c.Time.Format == subjects.FormatYear && len(c.Time.Parts()) > 0 ||
+			return !yearsOf(&c).Plain || c.Time.Format == subjects.FormatYear && len(c.Time.Parts()) > 0 ||
 				!slices.ContainsFunc(table.Columns, func(other subjects.ColumnCard) bool { return other.Name != c.Name && tellsMonths(&other) })
 		},
 	} {
@@ -166,5 +159,5 @@ func (a *agent) dateColumn(table *subjects.TableCard) string {
 // tellsMonths reports whether a column plainly holds the calendar month of each row.
 func tellsMonths(column *subjects.ColumnCard) bool {
 	return column.Time != nil && column.Time.Format != subjects.FormatFiscalYear &&
-		(len(column.Time.Parts()) > 0 || named(column, monthPart.name) && named(column, seriesDateName))
+		(len(column.Time.Parts()) > 0 || mentions(column, monthPart.name) && datesSeries(column))
 }

@@ -27,7 +27,7 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 		date := s.table.Column(s.table.DateColumn)
 		for _, column := range s.guessed() {
 			column.Assumed = mayBeBalance(column) && s.isTakenPeriodically(date) && !s.isPeriodOfFlow(column)
-			if len(s.table.Key) > 0 || date == nil || !named(date, baseDateName) {
+			if len(s.table.Key) > 0 || date == nil || !mentions(date, baseDateName) {
 				column.Suspect = ""
 			}
 		}
@@ -57,7 +57,7 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 }
 
 func mayBeBalance(column *subjects.ColumnCard) bool {
-	return !isFlow(column) && (!named(column, vagueName) || named(column, openName))
+	return !isFlow(column) && (!mentions(column, vagueName) || mentions(column, openName))
 }
 
 // isPeriodOfFlow reports whether a figure is headed by a period, such as 2026年4月, in a table that is named

@@ -2,21 +2,21 @@ package tabular
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
 // maxRun bounds the parts of one subtotal.
 const maxRun = 2500
 
 var (
-	// A name like these is believed on less evidence, and with its parts rounded.
-	totalHint = regexp.MustCompile(`(?i)計$|総数$|\btotal\b|subtotal`)
-	// A district may have one town, and so the very same figures.
-	districtName = regexp.MustCompile(`(?:支庁|郡|振興局)$`)
-	averageName  = regexp.MustCompile(`(?i)平均値?$|^(?:average|avg|mean|durchschnitt|mittelwert|moyenne)$`)
+	totalHint    = lexicon.Class("value-total-hint")
+	districtName = lexicon.Class("value-district")
+	averageName  = lexicon.Class("value-average")
 )
 
 // item is a value of a label column, with its figures.
@@ -36,12 +36,12 @@ func markSums(items []*item) {
 	for _, order := range [][]*item{items, reversed} {
 		var parts []*item // the nearest is last
 		for _, it := range order {
-			hinted := totalHint.MatchString(it.label)
+			hinted := totalHint.In(lang.Fold(it.label))
 			run, digits := it.sumOf(parts, hinted)
 			switch {
 			case it.total && digits >= chance+5:
 				it.markSecondBreakdown(parts, run)
-			case run > 0 && hinted && (run > 1 || digits >= 3), digits >= chance+5 && (run > 1 || districtName.MatchString(it.label)):
+			case run > 0 && hinted && (run > 1 || digits >= 3), digits >= chance+5 && (run > 1 || districtName.In(lang.Fold(it.label))):
 				it.total = true
 			case run > 1 && digits >= chance+4:
 				it.doubtful = true
@@ -65,7 +65,7 @@ func markAverage(items []*item) {
 		return
 	}
 	for _, it := range []*item{rows[0], rows[len(rows)-1]} {
-		if !averageName.MatchString(it.label) {
+		if !averageName.In(lang.Fold(it.label)) {
 			continue
 		}
 		for i, want := range it.figures {

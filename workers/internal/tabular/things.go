@@ -86,7 +86,7 @@ func (l *linker) findThings(ctx context.Context) {
 }
 
 func datesAnEvent(column subjects.ColumnCard) bool {
-	return column.Time != nil && !column.Deletes && !named(&column, bookkeeping) && !mentions(&column, lifetimeName)
+	return column.Time != nil && !column.Deletes && !mentions(&column, bookkeeping) && !mentions(&column, lifetimeName)
 }
 
 // holdsPeople reports whether a table has first or last names. Its "title" is then that of a job.

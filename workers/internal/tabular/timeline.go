@@ -4,72 +4,47 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
 
-const (
-	maxDays = 100_000
+const maxDays = 100_000
 
-	// What statistical offices in Europe call these columns.
-	europeanYear  = `(?:berichts|kalender)?jahr|ann[ée]e|año|anno|ano|jaar|år|rok|time period`
-	europeanMonth = `monat|mois|mes|mese|maand`
-)
-
-var (
-	yearName   = regexp.MustCompile(`(?:^| )(?:year|yr)(?:$| of)|(?:年|西暦)$|^(?:年次|` + europeanYear + `)$`)
-	fiscalName = regexp.MustCompile(`fiscal year|^fy$|年度$`)
-	dateName   = regexp.MustCompile(`date|day|month|period|ym|日|年月`)
-
-	// textFormats tell a column of dates by its commonest value. All the others are then checked.
-	textFormats = []struct {
-		pattern *regexp.Regexp
-		format  subjects.TimeFormat
-	}{
-		{regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[ T])`), subjects.FormatISO},
-		{regexp.MustCompile(`^\d{4}/\d\d/\d\d(?:$| )`), subjects.FormatSlashes},
-		{regexp.MustCompile(`^\d{4}-\d\d$`), subjects.FormatMonth},
-		{regexp.MustCompile(`^\d{4}年$`), subjects.FormatYear},
-		{regexp.MustCompile(`^\d{4}年度$`), subjects.FormatFiscalYear},
-	}
-)
+var dateName = lexicon.Class("column-date")
 
 // formats lists the ways in which a column might hold dates.
 func formats(column *subjects.ColumnCard) []subjects.TimeFormat {
 	if column.Type == subjects.TypeDate || column.Type == subjects.TypeTimestamp {
 		return []subjects.TimeFormat{subjects.FormatNative}
 	}
-	digits := column.Type == subjects.TypeInteger
+	years := yearsOf(column)
+	inDigits := column.Type == subjects.TypeInteger
 	if column.Type == subjects.TypeText && len(column.Values) > 0 {
-		for _, known := range textFormats {
-			if known.pattern.MatchString(column.Values[0]) {
-				// 2022年 and 2022年3月 start alike, so every value that is known must fit.
-				if slices.ContainsFunc(column.Values, func(v string) bool { return !known.pattern.MatchString(v) }) {
-					return nil
-				}
-				if known.format == subjects.FormatMonth && spansYears(column) {
-					return nil
-				}
-				if known.format == subjects.FormatYear && named(column, fiscalName) {
-					known.format = subjects.FormatFiscalYear
-				}
-				return []subjects.TimeFormat{known.format}
-			}
+		// The commonest value suggests the format, and every other that is known must have it too.
+		switch format := dates.FormatOfText(column.Values[0]); {
+		case format == "":
+		case slices.ContainsFunc(column.Values, func(v string) bool { return dates.FormatOfText(v) != format }),
+			format == subjects.FormatMonth && spansYears(column):
+			return nil
+		case format == subjects.FormatYear && years.Fiscal:
+			return []subjects.TimeFormat{subjects.FormatFiscalYear}
+		default:
+			return []subjects.TimeFormat{format}
 		}
-		digits = !slices.ContainsFunc(column.Values, func(v string) bool { return !subjects.Number(v).IsNumber() || len(v) != len(column.Values[0]) })
+		inDigits = !slices.ContainsFunc(column.Values, func(v string) bool { return !subjects.Number(v).IsNumber() || len(v) != len(column.Values[0]) })
 	}
 	switch {
-	case !digits:
+	case !inDigits:
 		return nil
-	case named(column, fiscalName):
+	case years.Fiscal:
 		return []subjects.TimeFormat{subjects.FormatFiscalYear}
-	case named(column, yearName):
+	case years.Years:
 		return []subjects.TimeFormat{subjects.FormatYear}
-	case named(column, dateName):
+	case mentions(column, dateName):
 		return []subjects.TimeFormat{subjects.FormatDigits, subjects.FormatMonthDigit}
 	default:
 		return nil
@@ -79,7 +54,7 @@ func formats(column *subjects.ColumnCard) []subjects.TimeFormat {
 // spansYears tells 2010-11 and 2011-12 from months. One alone needs a heading that says so.
 func spansYears(column *subjects.ColumnCard) bool {
 	return !slices.ContainsFunc(column.Values, func(v string) bool { span, _ := dates.YearSpan(v); return span == "" && !lang.IsTotal(v) }) &&
-		(len(column.Values) > 1 || len(column.Values) == 1 && (named(column, yearName) || named(column, fiscalName)) && !named(column, dateName))
+		(len(column.Values) > 1 || len(column.Values) == 1 && yearsOf(column).Years && !mentions(column, dateName))
 }
 
 // findTime makes a column one of time if all of its values are dates, and finds which they are.

@@ -7,27 +7,54 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 var (
-	moneyUnit    = regexp.MustCompile(`(?i)円|ドル|[$€£¥]|usd|jpy|eur|yen|dollar`)
-	moneyName    = regexp.MustCompile(`(?:額|金|売上高?|利益|費|収入|支出)$|(?:^| )(?:sales|revenue|cost|profit|amount)$`)
-	quantityName = regexp.MustCompile(`(?:数|量|人口|人員)$|(?:^| )(?:count|quantity|qty|units|employees|headcount|population)$`)
-	shareName    = regexp.MustCompile(`(?:率|比|割合)$|(?:^| )(?:rate|ratio|share|percent|percentage)$`)
-	countedName  = regexp.MustCompile(`(件|台|個|世帯|回|日|店舗|社|事業所)数$`)
-	unitName     = regexp.MustCompile(`単位$|^units?$|^uom$`)
-	currencyName = regexp.MustCompile(`^(?:通貨|currency)(?:コード| code)?$`)
-	// A scaledUnit is nothing else, under any heading.
-	scaledUnit    = regexp.MustCompile(`^[十百千万億兆]*円$|^[十百]?[千万億兆]`)
-	magnitudeUnit = regexp.MustCompile(`^[十百千万億兆]`)
-	itemName      = regexp.MustCompile(`^(?:表章項目|項目|指標|indicator|measure)(?:名| name)?$`)
-	// A plainFigure's name does not say what it measures.
-	plainFigure = regexp.MustCompile(`^(?:値|数値|金額|人数|value|obs value|amount|\d{4}(?:年度?)?)$`)
+	knownUnit        = lexicon.Class("unit-known")
+	knownUnitOpening = lexicon.Class("unit-known-opening")
+	moneyUnit        = lexicon.Class("unit-money")
+	scaledUnit       = lexicon.Class("unit-scaled")
+	magnitudeUnit    = lexicon.Class("unit-magnitude")
+
+	moneyName      = lexicon.Class("column-money")
+	quantityName   = lexicon.Class("column-quantity")
+	shareName      = lexicon.Class("column-share")
+	populationName = lexicon.Class("column-population")
+	countedName    = lexicon.Class("column-counted")
+	ownUnitName    = lexicon.Class("column-own-unit")
+	unitName       = lexicon.Class("column-unit")
+	currencyName   = lexicon.Class("column-currency")
+	itemName       = lexicon.Class("column-item")
+	plainFigure    = lexicon.Class("column-plain-figure")
+
 	unitInLabel = regexp.MustCompile(`【([^【】]+)】$`)
 )
+
+func isKnownUnit(unit string) bool {
+	unit = lang.Fold(unit)
+	return knownUnit.Is(withoutMagnitude(unit)) || knownUnitOpening.In(unit)
+}
+
+// withoutMagnitude returns the 円 of 百万円.
+func withoutMagnitude(unit string) string {
+	for found := true; found; {
+		unit, found = magnitudeUnit.CutPrefix(unit)
+	}
+	return unit
+}
+
+func isMoneyUnit(unit string) bool { return moneyUnit.In(lang.Fold(unit)) }
+
+// isPlainFigure reports whether a name, such as 値 or 2024年, does not say what its figure measures.
+func isPlainFigure(name string) bool {
+	name = lang.Spoken(name)
+	return plainFigure.In(name) || dates.IsYearInDigits(name)
+}
 
 // headingUnit is the unit in the brackets of a column's heading, or of one above it, or "".
 func headingUnit(heading string) string {
@@ -35,13 +62,13 @@ func headingUnit(heading string) string {
 		unit := lang.Bracket(part)
 		if m := unitInLabel.FindStringSubmatch(part); m != nil {
 			unit = lang.Normalize(m[1])
-		} else if knownUnit.MatchString(lang.Normalize(part)) && part != heading && strings.ContainsAny(part, "円人%％") {
+		} else if isKnownUnit(lang.Normalize(part)) && part != heading && strings.ContainsAny(part, "円人%％") {
 			unit = lang.Normalize(part)
 		}
 		if stated, ok := strings.CutPrefix(unit, "単位"); ok {
 			return strings.TrimLeft(stated, ": ")
 		}
-		if unit = strings.TrimPrefix(strings.TrimPrefix(unit, "in "), "en "); knownUnit.MatchString(unit) {
+		if unit = strings.TrimPrefix(strings.TrimPrefix(unit, "in "), "en "); isKnownUnit(unit) {
 			return unit
 		}
 	}
@@ -60,7 +87,7 @@ func (s *survey) shareUnit() {
 			s.table.UnitColumn = column.Name
 			for i := range s.table.Columns {
 				figure := &s.table.Columns[i]
-				figure.Magnitudes = isInUnitsOf(s.table, &column, figure) && slices.ContainsFunc(units, magnitudeUnit.MatchString)
+				figure.Magnitudes = isInUnitsOf(s.table, &column, figure) && slices.ContainsFunc(units, magnitudeUnit.In)
 			}
 		}
 	}
@@ -84,18 +111,19 @@ func (s *survey) shareUnit() {
 // isInUnitsOf reports whether a figure can be what a label gives the unit of, row by row.
 func isInUnitsOf(table *subjects.TableCard, label, figure *subjects.ColumnCard) bool {
 	// An amount is money only beside a quantity.
-	quantities := slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return isFigure(&c) && named(&c, quantityName) })
-	if !isFigure(figure) || named(figure, plainFigure) && (!quantities || !named(figure, moneyName)) {
+	quantities := slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return isFigure(&c) && mentions(&c, quantityName) })
+	plain := isPlainFigure(figure.Name) || isPlainFigure(logicalName(figure))
+	if !isFigure(figure) || plain && (!quantities || !mentions(figure, moneyName)) {
 		return isFigure(figure)
 	}
-	money := named(label, currencyName) || slices.ContainsFunc(label.Values, moneyUnit.MatchString)
+	money := mentions(label, currencyName) || slices.ContainsFunc(label.Values, isMoneyUnit)
 	// amount_usd has been converted.
-	if words := lang.Words(figure.Name); figure.Unit != "" || named(figure, shareName) || slices.ContainsFunc(words, moneyUnit.MatchString) {
+	if words := lang.Words(figure.Name); figure.Unit != "" || mentions(figure, shareName) || slices.ContainsFunc(words, isMoneyUnit) {
 		return false
 	} else if money {
-		return !named(figure, quantityName)
+		return !mentions(figure, quantityName)
 	}
-	return figure.Role != subjects.RoleRate && !named(figure, moneyName)
+	return figure.Role != subjects.RoleRate && !mentions(figure, moneyName)
 }
 
 // unitsIn lists the units of a label that gives one for each row, or nothing.
@@ -114,12 +142,12 @@ func unitsIn(column *subjects.ColumnCard) (units []string) {
 func unitOfRow(column *subjects.ColumnCard, value string) string {
 	if m := unitInLabel.FindStringSubmatch(value); m != nil {
 		value = m[1]
-	} else if named(column, currencyName) && len(column.Values) > 1 {
+	} else if mentions(column, currencyName) && len(column.Values) > 1 {
 		return lang.Normalize(value)
-	} else if !named(column, unitName) && !named(column, currencyName) && !scaledUnit.MatchString(value) {
+	} else if !mentions(column, unitName) && !mentions(column, currencyName) && !scaledUnit.In(value) {
 		return ""
 	}
-	if value = lang.Normalize(value); knownUnit.MatchString(value) {
+	if value = lang.Normalize(value); isKnownUnit(value) {
 		return value
 	}
 	return ""
@@ -161,14 +189,14 @@ func (c *compiler) checkUnits(ctx context.Context) error {
 // shareRole gives figures that are named 値 or 2024年 the role of what the table's one item is: 人口【千人】.
 func (s *survey) shareRole() {
 	for _, item := range s.table.Columns {
-		if len(item.Values) != 1 || item.MoreValues || !named(&item, itemName) {
+		if len(item.Values) != 1 || item.MoreValues || !mentions(&item, itemName) {
 			continue
 		}
 		like := subjects.ColumnCard{Column: subjects.Column{Name: item.Values[0], Type: subjects.TypeDecimal}}
 		s.classify(s.table, &like)
 		for i := range s.table.Columns {
 			column := &s.table.Columns[i]
-			if column.Role == subjects.RoleAmount && plainFigure.MatchString(lang.Spoken(column.Name)) && s.declared(s.table, column).Role == "" {
+			if column.Role == subjects.RoleAmount && isPlainFigure(column.Name) && s.declared(s.table, column).Role == "" {
 				column.Role, column.Ratio = like.Role, like.Ratio
 			}
 		}
@@ -176,31 +204,31 @@ func (s *survey) shareRole() {
 }
 
 func fitsUnit(column *subjects.ColumnCard, unit string, alone bool) bool {
-	switch counted := countedName.FindStringSubmatch(lang.Spoken(column.Name)); {
-	case named(column, shareName):
+	name := lang.Spoken(column.Name)
+	qualifier, isCount := countedName.CutSuffix(name)
+	switch {
+	case mentions(column, shareName):
 		return unit == "%"
 	case unit == "%":
-		return alone && !named(column, moneyName) && !named(column, quantityName)
+		return alone && !mentions(column, moneyName) && !mentions(column, quantityName)
 	case column.Role == subjects.RoleRate:
 		return false // a price is seldom in the thousands that its table's totals are
-	case moneyUnit.MatchString(unit):
-		return !named(column, quantityName)
-	case counted != nil:
-		return strings.HasSuffix(unit, counted[1])
-	case !alone && strings.Contains(column.Name, "人口"):
+	case isMoneyUnit(unit):
+		return !mentions(column, quantityName)
+	case isCount:
+		return strings.HasSuffix(unit, strings.TrimSuffix(name[len(qualifier):], "数"))
+	case !alone && populationName.In(column.Name):
 		return strings.HasSuffix(unit, "人")
 	}
-	return !named(column, moneyName) || !strings.ContainsFunc(unit, lang.IsJapanese)
+	return !mentions(column, moneyName) || !strings.ContainsFunc(unit, lang.IsJapanese)
 }
 
 // countedIn guesses what a count is of. A bracket that holds no known unit may still hold a scale, so
 // nothing is guessed beside one.
 func countedIn(column *subjects.ColumnCard) string {
 	if column.Type == subjects.TypeInteger && lang.Bracket(column.Name) == "" && lang.Bracket(logicalName(column)) == "" {
-		for ending, unit := range map[string]string{"者数": "人", "人数": "人", "客数": "人", "台数": "台", "件数": "件", "個数": "個"} {
-			if strings.HasSuffix(lang.Spoken(column.Name), ending) {
-				return unit
-			}
+		for match := range ownUnitName.All(lang.Spoken(column.Name)) {
+			return match.Meaning["unit"]
 		}
 	}
 	return ""

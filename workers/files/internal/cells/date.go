@@ -3,10 +3,11 @@ package cells
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/yoriai/yoriai/internal/dates"
 )
 
 // The orders of a date written in digits.
@@ -32,7 +33,6 @@ type writtenDate struct {
 
 var (
 	yearFirstDate = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?日?`)
-	eraDate       = regexp.MustCompile(`^(?:(明治|大正|昭和|平成|令和) ?(\d\d?|元) ?[年./]|([MTSHR])[. ]?(\d\d?|元)[年./]) ?(\d\d?) ?(?:[月./] ?(\d\d?) ?日?|月$)`)
 	yearLastDate  = regexp.MustCompile(`^(?:(\d\d?)[-/.](\d\d?)[-/.](\d{4})|(\d\d?)/(\d\d?)/(\d\d))`)
 	dayNameDate   = regexp.MustCompile(`^(\d\d?)[ -]([A-Za-z]{3,9})\.?,?[ -](\d{4}|\d\d)`)
 	nameDayDate   = regexp.MustCompile(`^([A-Za-z]{3,9})\.? (\d\d?),? (\d{4})`)
@@ -65,18 +65,21 @@ func cutDate(text string) (date writtenDate, rest string, ok bool) {
 		date.parts = numbers(m[1], m[2], m[3])
 	case matches(yearLastDate):
 		date = writtenDate{parts: numbers(m[1]+m[4], m[2]+m[5], m[3]+m[6]), open: true, shortYear: m[3] == ""}
-	case matches(eraDate) && m[6] != "":
-		date.parts = [3]int{eraYear(m), atoi(m[5]), atoi(m[6])}
 	case matches(dayNameDate):
-		date.parts = [3]int{fullYear(atoi(m[3])), monthNamed(m[2]), atoi(m[1])}
+		date.parts = [3]int{dates.FullYear(atoi(m[3])), dates.MonthNamed(m[2]), atoi(m[1])}
 	case matches(nameDayDate):
-		date.parts = [3]int{atoi(m[3]), monthNamed(m[1]), atoi(m[2])}
+		date.parts = [3]int{atoi(m[3]), dates.MonthNamed(m[1]), atoi(m[2])}
 	default:
-		return date, "", false
+		era, found := dates.LeadingEraDate(text)
+		date.parts = [3]int{era.Year, era.Month, era.Day}
+		return date, text[era.Length:], found && era.HasDay && !insideNumber(text, era.Length)
 	}
-	rest = text[len(m[0]):]
-	runsOn := rest != "" && allDigits(rest[:1]) && allDigits(m[0][len(m[0])-1:])
-	return date, rest, !runsOn
+	return date, text[len(m[0]):], !insideNumber(text, len(m[0]))
+}
+
+// insideNumber reports whether digits stand on both sides of an offset, so that a date cannot end there.
+func insideNumber(text string, at int) bool {
+	return at < len(text) && allDigits(text[at-1:at+1])
 }
 
 func (d *writtenDate) setClock(text string) bool {
@@ -111,46 +114,11 @@ func (d writtenDate) in(order string) (time.Time, bool) {
 			return time.Time{}, false
 		}
 		if d.shortYear {
-			year = fullYear(year)
+			year = dates.FullYear(year)
 		}
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	return date, year >= 1000 && int(date.Month()) == month && date.Day() == day
-}
-
-// fullYear reads two digits as POSIX does.
-func fullYear(year int) int {
-	switch {
-	case year >= 100:
-		return year
-	case year >= 69:
-		return 1900 + year
-	}
-	return 2000 + year
-}
-
-var eras = []struct {
-	name, letter string
-	firstYear    int
-}{{"明治", "M", 1868}, {"大正", "T", 1912}, {"昭和", "S", 1926}, {"平成", "H", 1989}, {"令和", "R", 2019}}
-
-// eraYear takes a match of eraDate. It returns 0 for the year 0.
-func eraYear(m []string) int {
-	year := atoi(strings.Replace(m[2]+m[4], "元", "1", 1))
-	for _, era := range eras {
-		if year > 0 && (m[1] == era.name || m[3] == era.letter) {
-			return era.firstYear + year - 1
-		}
-	}
-	return 0
-}
-
-var monthNames = strings.Fields("january february march april may june july august september october november december")
-
-// monthNamed returns 0 for a word that starts no month's name.
-func monthNamed(word string) int {
-	word = strings.ToLower(word)
-	return 1 + slices.IndexFunc(monthNames, func(name string) bool { return strings.HasPrefix(name, word) })
 }
 
 var (
@@ -167,9 +135,9 @@ func parseMonth(text string, inDigits *regexp.Regexp) (string, bool) {
 	if m := inDigits.FindStringSubmatch(text); m != nil {
 		year, month = atoi(m[1]), atoi(m[2]+m[3]+m[4])
 	} else if m := namedMonth.FindStringSubmatch(text); m != nil {
-		year, month = atoi(m[2]), monthNamed(m[1])
-	} else if m := eraDate.FindStringSubmatch(text); m != nil && m[6] == "" {
-		year, month = eraYear(m), atoi(m[5])
+		year, month = atoi(m[2]), dates.MonthNamed(m[1])
+	} else if era, found := dates.LeadingEraDate(text); found && !era.HasDay {
+		year, month = era.Year, era.Month
 	}
 	if year < 1800 || year > 2200 || month < 1 || month > 12 {
 		return "", false
@@ -177,22 +145,12 @@ func parseMonth(text string, inDigits *regexp.Regexp) (string, bool) {
 	return fmt.Sprintf("%d-%02d", year, month), true
 }
 
-var wholeYear = regexp.MustCompile(`^(?:(?:(明治|大正|昭和|平成|令和) ?(\d\d?|元)|([MTSHR])(\d\d?))|(\d{4})) ?(年度?)$`)
-
 // parseYear returns 令和4年度 as 2022年度.
 func parseYear(text string) (string, bool) {
 	if !strings.Contains(text, "年") {
 		return "", false
 	}
-	m := wholeYear.FindStringSubmatch(narrow(text))
-	if m == nil {
-		return "", false
-	}
-	year := atoi(m[5])
-	if year == 0 {
-		year = eraYear(m)
-	}
-	return strconv.Itoa(year) + m[6], year >= 1000
+	return dates.WesternYear(narrow(text))
 }
 
 // parseSerial reads the number by which a spreadsheet stores a day since March 1900.

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
 // magnitudeSigns say that figures are in thousands or more.
@@ -14,7 +16,7 @@ var (
 	powers = map[string]int32{"": 0, "千": 3, "万": 4, "十万": 5, "百万": 6, "千万": 7, "億": 8, "十億": 9, "百億": 10, "千億": 11, "兆": 12}
 	// term is one part of 1億2,000万.
 	term    = regexp.MustCompile(`^([\d,.]+) ?([十百千]?[万億]|[千兆])? ?`)
-	counted = regexp.MustCompile(`^(?:円|人|件|個|台|ドル|トン|世帯|株|本|枚|回)?$`)
+	counted = lexicon.Class("unit-after-magnitude")
 )
 
 // parseMagnitude reads 1.2億円 or 1億2,000万円 as so many 円.
@@ -38,7 +40,7 @@ func parseMagnitude(text string) (n number, ok bool) {
 		}
 		sum, text, terms, last = sum.Add(value), text[len(m[0]):], terms+1, powers[m[2]]
 	}
-	if terms == 0 || !counted.MatchString(text) {
+	if terms == 0 || text != "" && !counted.Is(text) {
 		return n, false
 	}
 	if n.unit, n.negative = text, sign != "" && sign != "+"; yen != "" {

@@ -4,16 +4,20 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
-const provisionalWords = `[prePRE]|\*{1,3}|※\d?|注\d?|(?:速報|暫定|改[定訂]|概[算数]|推計)値?`
+const markSigns = `[prePRE]|\*{1,3}|※\d?|注\d?`
 
 var (
 	// A plain mark can be nothing else. A faint one may be part of a code or a name: p120, 720p, 5*.
-	plainMarkAfter  = regexp.MustCompile(`^(.+?) ?(?:\((?:` + provisionalWords + `)\)|\[[pre]\]| [preP]| \*{1,3}|※\d?|[†‡])$`)
-	plainMarkBefore = regexp.MustCompile(`^(?:\((?:` + provisionalWords + `)\) ?|[prePR]\) ?|[preP] |※ ?)(.+)$`)
+	plainMarkAfter  = regexp.MustCompile(`^(.+?) ?(?:\((?:` + markSigns + `)\)|\[[pre]\]| [preP]| \*{1,3}|※\d?|[†‡])$`)
+	plainMarkBefore = regexp.MustCompile(`^(?:\((?:` + markSigns + `)\) ?|[prePR]\) ?|[preP] |※ ?)(.+)$`)
 	faintMarkAfter  = regexp.MustCompile(`^(.*[^A-Za-z*])(?:[pr]|\*{1,3})$|^(.*\d[,.]\d+)[PR]$`)
 	faintMarkBefore = regexp.MustCompile(`^(?:[pr]|\*{1,3} ?)([^A-Za-z*].*)$|^P(\d+[,.]\d.*)$`)
+	// markWords are plain marks too.
+	markWords = lexicon.Class("value-provisional")
 	// noteNumber refers to a footnote, in place of a figure.
 	noteNumber = regexp.MustCompile(`^[※*]+ ?\d\d?$`)
 )
@@ -24,16 +28,29 @@ func cutMark(text string) (rest string, marked, faint bool) {
 		return text, false, false
 	}
 	narrowed := narrow(text)
+	if noteNumber.MatchString(narrowed) {
+		return text, false, false
+	}
+	for _, cut := range []func(string) (string, bool){markWords.CutSuffix, markWords.CutPrefix} {
+		if rest, found := cut(narrowed); found && isMarkable(strings.TrimSpace(rest)) {
+			return strings.TrimSpace(rest), true, false
+		}
+	}
 	for i, pattern := range []*regexp.Regexp{plainMarkAfter, plainMarkBefore, faintMarkAfter, faintMarkBefore} {
-		if m := pattern.FindStringSubmatch(narrowed); m != nil && !noteNumber.MatchString(narrowed) {
-			rest = strings.TrimSpace(strings.Join(m[1:], ""))
-			_, isYear := parseYear(rest)
-			if _, isEra := parseShortEra(rest); isEra || isYear || IsValue(rest) {
+		if m := pattern.FindStringSubmatch(narrowed); m != nil {
+			if rest = strings.TrimSpace(strings.Join(m[1:], "")); isMarkable(rest) {
 				return rest, true, i >= 2
 			}
 		}
 	}
 	return text, false, false
+}
+
+// isMarkable reports whether text is a figure or a date, so that what stood beside it was a mark.
+func isMarkable(text string) bool {
+	_, isYear := parseYear(text)
+	_, isEra := parseShortEra(text)
+	return isYear || isEra || IsValue(text)
 }
 
 const mostWritten = 500
@@ -83,7 +100,7 @@ func (s *settler) unmark(p *Profile, column Column) Column {
 	switch {
 	case p.marks.all == 0 || rewrite == nil:
 		return column
-	case p.marks.twice.line > 0 && (column.Dated() || timeName.MatchString(p.name)):
+	case p.marks.twice.line > 0 && (column.Dated() || namesTime(p.name)):
 		s.note("%q is text, because %s is also there with another mark, and both would be counted; keep one of them", p.name, p.marks.twice)
 		return Column{Type: Text}
 	case p.marks.doubtful(), p.marks.pence && (column.Unit == "£" || column.Unit == "GBP" || strings.Contains(p.name, "£")):

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
 const (
@@ -149,7 +152,7 @@ func (s *settler) decimalMark(p *Profile) (byte, error) {
 	return 0, fmt.Errorf(`in %q, %s could be thousands or a fraction; set decimal_mark to "." or ","`, p.name, p.twoNumbers)
 }
 
-var dateName = regexp.MustCompile(`(?i)(^|[ _])date$|日付$|年月日$`)
+var dateName = lexicon.Class("column-serial-date")
 
 func (s *settler) numbers(p *Profile, t *numberTally, mark byte) Column {
 	column := Column{Unit: t.unit, mark: mark, rewrite: func(text string) (string, bool) {
@@ -179,7 +182,7 @@ func (s *settler) numbers(p *Profile, t *numberTally, mark byte) Column {
 		column.Type = float
 		s.note("%q needs more than %d digits, so its numbers are approximate", p.name, ExactDigits)
 	}
-	if column.Type == Integer && t.wholeDigits == len("44621") && dateName.MatchString(p.name) {
+	if column.Type == Integer && t.wholeDigits == len("44621") && dateName.In(lang.Spoken(p.name)) {
 		s.note("%q is read as numbers; if they are a spreadsheet's serial dates, name it in serial_dates", p.name)
 	}
 	if t.firstBracketed.line > 0 {
@@ -195,9 +198,11 @@ func (s *settler) numbers(p *Profile, t *numberTally, mark byte) Column {
 }
 
 // scaledAbove reports whether a heading or the title gives a bare number a magnitude, which 500円 lacks.
-func (s *settler) scaledAbove(p *Profile) bool { return scaledUnit.MatchString(p.name + " " + s.Unit) }
+func (s *settler) scaledAbove(p *Profile) bool {
+	return scaledUnit.In(lang.Fold(p.name + " " + s.Unit))
+}
 
-var scaledUnit = regexp.MustCompile(`(?i)[千万億兆][円人件個台]|thousands|millions|billions`)
+var scaledUnit = lexicon.Class("unit-scale-word")
 
 func (s *settler) inOnes(p *Profile) Column {
 	column := s.numbers(p, &p.ones, '.')

@@ -5,10 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/yoriai/yoriai/internal/dates"
 )
 
 // HeadingJoint joins the rows of a heading.
@@ -133,14 +134,12 @@ func (u Unpivot) value(wide Table, turned []int) (Column, error) {
 	return value, nil
 }
 
-var periodHeading = regexp.MustCompile(`(?i)^(?:(?:fy ?)?(?:19|20)\d\d(?:年度?)?|(?:令和|平成|昭和|[rh])(?:\d\d?|元)年度?|h[23]\d|r\d|[rh]\d\d?\.\d\d?|\d\d?月|q[1-4])$`)
-
 // WideNote suggests unpivot where headings look like the values of one column, and is otherwise "".
 func WideNote(columns []Column) string {
 	const manyPeriods, manyColumns = 3, 20
 	numbers := slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return !c.Numeric() })
 	periods := slices.DeleteFunc(slices.Clone(numbers), func(c Column) bool {
-		return !periodHeading.MatchString(narrow(c.Name)) && !IsDate(c.Name) && (len(c.Name) < 3 || monthNamed(c.Name) == 0)
+		return !dates.IsPeriodHeading(c.Name) && !IsDate(c.Name)
 	})
 	setting := "names: [category], value: value"
 	if len(periods) >= manyPeriods {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/workers/files/internal/cells"
 )
 
@@ -28,7 +29,7 @@ const (
 // datedSheet is a sheet's table, with the period in its name.
 type datedSheet struct {
 	namedTable
-	period cells.Period
+	period dates.TitlePeriod
 }
 
 // dateSheets makes one table of the sheets whose names differ only in a period, and gives their rows that
@@ -71,7 +72,7 @@ func (c Config) dateSheets(ctx context.Context, sheets []namedTable) (tables []n
 }
 
 // periodOf reads 2011-12 as a year, unless it can be a month and stands among others.
-func (c Config) periodOf(name string, sheets []namedTable) (p cells.Period, words string, ok bool) {
+func (c Config) periodOf(name string, sheets []namedTable) (p dates.TitlePeriod, words string, ok bool) {
 	p, words, ok = cells.PeriodIn(name)
 	span, rest, isSpan := cells.SpanIn(name, c.SheetDates == fiscalSheets)
 	if !isSpan || ok && (c.SheetDates == calendarSheets || slices.ContainsFunc(sheets, isPlainMonth)) {
@@ -133,15 +134,21 @@ func (c Config) stack(ctx context.Context, sheets []datedSheet) (cells.Table, er
 }
 
 var (
-	yearColumn    = regexp.MustCompile(`(?i)^(?:年|年度|年次|西暦|会計年度|year|fiscal.?year|fy)$`)
-	monthColumn   = regexp.MustCompile(`(?i)^(?:月|年月|month)$`)
-	quarterColumn = regexp.MustCompile(`(?i)^(?:四半期|quarter)$`)
-	dayColumn     = regexp.MustCompile(`(?i)^(?:日付|年月日|date)$`)
-	fiscalWords   = regexp.MustCompile(`(?i)年度|fiscal|(?:\b|_)fy`)
+	dayColumn     = headedBy("column-only-day")
+	monthColumn   = headedBy("column-only-month")
+	quarterColumn = headedBy("column-only-quarter")
 )
 
-func (s datedSheet) column(name *regexp.Regexp) int {
-	return slices.IndexFunc(s.Columns, func(c cells.Column) bool { return name.MatchString(c.Name) })
+// headedBy makes a test of whether a column's name is of a class of words.
+func headedBy(class string) func(name string) bool {
+	words := lexicon.Class(class)
+	return func(name string) bool { return words.In(lang.Spoken(name)) }
+}
+
+func yearColumn(name string) bool { return dates.YearColumnNamed(name).Plain }
+
+func (s datedSheet) column(isWanted func(name string) bool) int {
+	return slices.IndexFunc(s.Columns, func(c cells.Column) bool { return isWanted(c.Name) })
 }
 
 // ownDates is the position of a column that says what the sheet's name does, or -1.
@@ -158,13 +165,13 @@ func (s datedSheet) ownDates() int {
 	if at := max(s.column(dayColumn), s.column(same)); at >= 0 {
 		return at
 	}
-	return slices.IndexFunc(s.Columns, func(c cells.Column) bool { return c.Dated() && !yearColumn.MatchString(c.Name) })
+	return slices.IndexFunc(s.Columns, func(c cells.Column) bool { return c.Dated() && !yearColumn(c.Name) })
 }
 
 // isOfAnotherMonth reports whether a month's dates are mostly not in it, as those of payment are not.
 func (s datedSheet) isOfAnotherMonth(ctx context.Context) bool {
 	at, outside := s.ownDates(), 0
-	if s.period.Month == 0 || !s.Columns[at].Dated() || dayColumn.MatchString(s.Columns[at].Name) || monthColumn.MatchString(s.Columns[at].Name) {
+	if s.period.Month == 0 || !s.Columns[at].Dated() || dayColumn(s.Columns[at].Name) || monthColumn(s.Columns[at].Name) {
 		return false
 	}
 	month := fmt.Sprintf("-%02d", s.period.Month)
@@ -227,7 +234,7 @@ func checkApart(ctx context.Context, sheets []datedSheet) error {
 func (c Config) settleYears(ctx context.Context, sheets []datedSheet) {
 	file := strings.TrimSuffix(filepath.Base(c.Path), filepath.Ext(c.Path))
 	var months []int
-	var years []cells.Period
+	var years []dates.TitlePeriod
 	for _, sheet := range sheets {
 		months = append(months, sheet.period.Month)
 		for _, text := range append(slices.Clone(sheet.Titles), file) {
@@ -249,7 +256,7 @@ func (c Config) settleYears(ctx context.Context, sheets []datedSheet) {
 			fiscal = fiscal || p.Fiscal || years[0].Year == years[len(years)-1].Year && crossesNewYear(months)
 		case p.Year > 0 && p.Month == 0:
 			named := strings.Contains(sheet.name, "年")
-			fiscal = fiscal || crossesNewYear(sheet.months(ctx)) || !named && fiscalWords.MatchString(file+" "+strings.Join(sheet.Titles, " "))
+			fiscal = fiscal || crossesNewYear(sheet.months(ctx)) || !named && dates.MentionsFiscalYears(file+" "+strings.Join(sheet.Titles, " "))
 		case p.Year > 0 && !p.Fiscal:
 			return // 2024-01 is that month, whatever the fiscal year.
 		}
@@ -266,7 +273,7 @@ func (s datedSheet) months(ctx context.Context) (months []int) {
 	for _, column := range s.Columns {
 		months = append(months, dates.MonthNamed(column.Name))
 	}
-	if at := slices.IndexFunc(s.Columns, func(c cells.Column) bool { return strings.HasSuffix(c.Name, "月") || monthColumn.MatchString(c.Name) }); at >= 0 && !crossesNewYear(months) {
+	if at := slices.IndexFunc(s.Columns, func(c cells.Column) bool { return strings.HasSuffix(c.Name, "月") || monthColumn(c.Name) }); at >= 0 && !crossesNewYear(months) {
 		months = nil
 		// A fault in the rows is reported when they are loaded.
 		_ = s.Rows(ctx, func(row []sql.NullString) error {
