@@ -2,15 +2,13 @@ package tabular
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
-
-var knownUnit = regexp.MustCompile(`^(?i:(?:[十百千万億兆]*(?:円|人|台|個|件|ドル|世帯|本|枚|回|歳|日|時間|分|秒|トン|t)|(?:thousands|millions|billions)(?: of [a-z ]+)?|(?:tsd|mio|mill|mrd)\.?(?: (?:eur|euro|€))?|1[ .]?000(?: (?:eur|euro|€|t))?|(?:milliers|millions|milliards)(?: d['’]euros)?|[km]?€|ha|%|°c|[kcm]?[gml]|km2?|m2|kwh?|usd|jpy|eur|yen|\$))$`)
 
 // logicalName is a comment that is itself a name, as 在庫数 is for ZAIKO_SU. The router knows the
 // column by it, so it must tell the column's role as well.
@@ -21,9 +19,19 @@ func logicalName(column *subjects.ColumnCard) string {
 	return column.Comment
 }
 
-// named reports whether a column's name, or its logical name, fits a pattern.
-func named(column *subjects.ColumnCard, pattern *regexp.Regexp) bool {
-	return pattern.MatchString(lang.Spoken(column.Name)) || pattern.MatchString(lang.Spoken(logicalName(column)))
+// mentions reports whether a column's name, or its logical name, has one of the words.
+func mentions(column *subjects.ColumnCard, words *lexicon.Words) bool {
+	return words.In(lang.Spoken(column.Name)) || words.In(lang.Spoken(logicalName(column)))
+}
+
+// isCalled reports whether a column's whole name, or its whole logical name, is one of the words.
+func isCalled(column *subjects.ColumnCard, words *lexicon.Words) bool {
+	return words.Is(lang.Spoken(column.Name)) || words.Is(lang.Spoken(logicalName(column)))
+}
+
+// columnNamed lets a title, or a part of a name, be read as a column's name is.
+func columnNamed(name string) *subjects.ColumnCard {
+	return &subjects.ColumnCard{Column: subjects.Column{Name: name}}
 }
 
 // RoleOf guesses what a column is from its name and its type.
@@ -38,7 +46,7 @@ func RoleOf(column subjects.Column) subjects.Role {
 // classify gives a column its role and unit. Time columns are found afterwards, from their values.
 func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard) {
 	bracket := cmp.Or(lang.Bracket(column.Name), lang.Bracket(logicalName(column)))
-	if knownUnit.MatchString(bracket) {
+	if isKnownUnit(bracket) {
 		column.Unit = cmp.Or(column.Unit, bracket)
 		// A question names 価格(円) without its unit.
 		if lang.Bracket(logicalName(column)) == bracket {
@@ -47,12 +55,13 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	}
 	if column.Type.Numeric() {
 		column.Unit = cmp.Or(column.Unit, headingUnit(column.Name))
-		if strings.Contains(bracket, "%") && !strings.ContainsAny(bracket, "0123456789") {
+		if strings.Contains(bracket, "%") && !strings.ContainsAny(bracket, asciiDigits) {
 			column.Unit = cmp.Or(column.Unit, "%") // (annual %), but not (税率10%)
 		}
 	}
 	declared := a.declared(table, column)
 	column.Unit = cmp.Or(declared.Unit, column.Unit)
+	column.Declared = declared.Role != ""
 	if !column.Type.Numeric() {
 		column.Role = subjects.RoleLabel
 		return
@@ -60,7 +69,8 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	switch role, ratio := roleByName(column); {
 	case declared.Role != "":
 		column.Role, column.Ratio = declared.Role, declared.Role == subjects.RoleRate
-	case column.Type == subjects.TypeInteger && (column.References != "" || named(column, labelName) && !isQuotient(column) && !named(column, runningName)),
+	case refers(table, column), a.isReferredTo(table, column),
+		column.Type == subjects.TypeInteger && a.isNamedAsLabel(table, column),
 		role != subjects.RoleRate && a.trait(table, column.Name) == Repeated:
 		column.Role = subjects.RoleLabel
 	case role == subjects.RoleAmount && a.trait(table, column.Name) == Averaged:
@@ -70,8 +80,36 @@ func (a *agent) classify(table *subjects.TableCard, column *subjects.ColumnCard)
 	}
 }
 
-func isQuotient(column *subjects.ColumnCard) bool {
-	return strings.Contains(lang.Spoken(column.Name), " per ") || quotientName.MatchString(strings.ToLower(column.Name))
+// isNamedAsLabel reports whether whole numbers under this name are ids, codes or parts of dates.
+func (a *agent) isNamedAsLabel(table *subjects.TableCard, column *subjects.ColumnCard) bool {
+	if isQuotient(column) || mentions(column, runningName) {
+		return false
+	}
+	if head, _ := ofPeriodName.CutSuffix(lang.Spoken(column.Name)); head != "" && mentions(column, ofPeriodName) {
+		return false
+	}
+	return mentions(column, labelName) || yearsOf(column).Plain || a.isGluedID(table, column)
+}
+
+var gluedIDName = lexicon.Class("column-glued-id")
+
+// cutGluedID returns the "user" of userid.
+func cutGluedID(name string) (thing string, found bool) {
+	thing, found = strings.CutSuffix(name, "id")
+	return thing, found && len(thing) >= 3 && !strings.Contains(thing, " ")
+}
+
+// isGluedID tells userid from hybrid. It takes a thing that commonly has ids, a table of that thing, or a
+// table that starts with this column.
+func (a *agent) isGluedID(table *subjects.TableCard, column *subjects.ColumnCard) bool {
+	thing, found := cutGluedID(lang.Spoken(column.Name))
+	if !found {
+		return false
+	}
+	showsIt := func(t subjects.TableCard) bool {
+		return abbreviates(thing, rowName(&t)) || len(t.Columns) > 1 && strings.EqualFold(t.Columns[0].Name, column.Name)
+	}
+	return mentions(column, gluedIDName) || showsIt(*table) || slices.ContainsFunc(a.schema.Load().Tables, showsIt)
 }
 
 func (a *agent) declared(table *subjects.TableCard, column *subjects.ColumnCard) ColumnOptions {
@@ -79,27 +117,32 @@ func (a *agent) declared(table *subjects.TableCard, column *subjects.ColumnCard)
 }
 
 var (
-	plainDateName  = regexp.MustCompile(`^(?:date|day|datetime|timestamp|日付|年月日|日時|年月)$`)
-	seriesDateName = regexp.MustCompile(`^(?:date|day|week|month|quarter|year|period|` + europeanYear + `|datum|stichtag|as of(?: date)?|snapshot(?: date)?|日付|年月日|年月|月|週|年|年度|年次|西暦|基準日|時点|棚卸日)$`)
-	thingName      = regexp.MustCompile(`(?:name|title|名|名前|名称)$`)
-	bookkeeping    = regexp.MustCompile(`updated|modified|deleted|更新|削除`)
+	plainDateName  = lexicon.Class("column-plain-date")
+	seriesDateName = lexicon.Class("column-series-date")
+	thingName      = lexicon.Class("column-thing")
+	bookkeeping    = lexicon.Class("column-bookkeeping")
 )
+
+// datesSeries reports whether a column has a name by which the rows of a series are dated.
+func datesSeries(column *subjects.ColumnCard) bool {
+	return mentions(column, seriesDateName) || yearsOf(column).Plain
+}
 
 // dateColumn chooses the column that a question's dates refer to, or "" if that would be a guess.
 func (a *agent) dateColumn(table *subjects.TableCard) string {
-	times := slices.DeleteFunc(slices.Clone(table.Columns), func(c subjects.ColumnCard) bool { return c.Time == nil })
+	times := slices.DeleteFunc(slices.Clone(table.Columns), func(c subjects.ColumnCard) bool { return c.Time == nil || c.Deletes })
 	own := lang.Singular(lang.Spoken(table.Name))
 	for _, preferred := range []func(subjects.ColumnCard) bool{
 		func(c subjects.ColumnCard) bool {
 			return slices.Contains(a.options.DateColumn, c.Name) || slices.Contains(a.options.DateColumn, table.Name+"."+c.Name)
 		},
-		func(c subjects.ColumnCard) bool { return !named(&c, bookkeeping) },
-		func(c subjects.ColumnCard) bool { return named(&c, plainDateName) },
+		func(c subjects.ColumnCard) bool { return !mentions(&c, bookkeeping) },
+		func(c subjects.ColumnCard) bool { return mentions(&c, plainDateName) },
 		// order_date in orders.
 		func(c subjects.ColumnCard) bool { return own != "" && strings.HasPrefix(lang.Spoken(c.Name), own) },
 		// 年度 only says again what 年 and 月 do.
 		func(c subjects.ColumnCard) bool {
-			return !named(&c, plainYearName) || c.Time.Format == subjects.FormatYear && len(c.Time.Parts()) > 0 ||
+			return !yearsOf(&c).Plain || c.Time.Format == subjects.FormatYear && len(c.Time.Parts()) > 0 ||
 				!slices.ContainsFunc(table.Columns, func(other subjects.ColumnCard) bool { return other.Name != c.Name && tellsMonths(&other) })
 		},
 	} {
@@ -116,5 +159,5 @@ func (a *agent) dateColumn(table *subjects.TableCard) string {
 // tellsMonths reports whether a column plainly holds the calendar month of each row.
 func tellsMonths(column *subjects.ColumnCard) bool {
 	return column.Time != nil && column.Time.Format != subjects.FormatFiscalYear &&
-		(len(column.Time.Parts()) > 0 || named(column, monthPart.name) && named(column, seriesDateName))
+		(len(column.Time.Parts()) > 0 || mentions(column, monthPart.name) && datesSeries(column))
 }
