@@ -1,0 +1,35 @@
+package tabular
+
+import (
+	"context"
+	"slices"
+
+	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers"
+)
+
+// DialectOf returns the dialect of an agent that New made.
+func DialectOf(made workers.Agent) Dialect { return made.(*agent).db.Dialect() }
+
+// AskWithCard answers a task's reading by a card that the test wrote, in place of the agent's own.
+func AskWithCard(ctx context.Context, made workers.Agent, card subjects.Card, task subjects.Task) (subjects.Result, error) {
+	a := made.(*agent)
+	a.schema.CompareAndSwap(nil, &Schema{})
+	return a.byReading(ctx, card, task)
+}
+
+// Recorder is a database without a server. It keeps each statement, and answers with a row of zeros.
+type Recorder struct {
+	Database
+	Speaks     Dialect
+	Statements []string
+}
+
+func (r *Recorder) Dialect() Dialect { return r.Speaks }
+
+func (r *Recorder) Query(_ context.Context, statement string, _ int) (subjects.Rows, error) {
+	const width = 8
+	r.Statements = append(r.Statements, statement)
+	row := slices.Repeat([]subjects.Cell{subjects.Number("0")}, width)
+	return subjects.Rows{Columns: make([]subjects.Column, width), Rows: [][]subjects.Cell{row}}, nil
+}
