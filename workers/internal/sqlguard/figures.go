@@ -43,8 +43,36 @@ func Sums(statement string) (sums []Sum) {
 // Selected returns, for each column of a statement's result, the names whose values it has, in lower
 // case. It has none for one that is scaled or counted, and it is nil where any name may have been.
 func Selected(statement string) (columns [][]string) {
+	for _, item := range selectedItems(statement) {
+		if n := len(item); n > 2 && item[n-2].is("as") {
+			item = item[:n-2]
+		}
+		names, plain := valueNames(item)
+		if !plain {
+			names = nil
+		}
+		columns = append(columns, names)
+	}
+	return columns
+}
+
+// SelectedCalls returns, for each column that Selected has, the functions that compute it.
+func SelectedCalls(statement string) (columns [][]string) {
+	for _, item := range selectedItems(statement) {
+		var calls []string
+		for i := 1; i < len(item); i++ {
+			if item[i].is("(") && item[i-1].isName() {
+				calls = append(calls, strings.ToLower(item[i-1].text))
+			}
+		}
+		columns = append(columns, calls)
+	}
+	return columns
+}
+
+// selectedItems splits the outermost select list at its commas.
+func selectedItems(statement string) (items [][]token) {
 	tokens, _ := standard.tokens(statement)
-	var items [][]token
 	var inner []token
 	for i, selecting := 0, false; i < len(tokens); i++ {
 		t, group := tokens[i], tokens[i:i+1]
@@ -69,17 +97,7 @@ func Selected(statement string) (columns [][]string) {
 	if slices.ContainsFunc(inner, func(t token) bool { return t.is("select") }) && scales(inner) {
 		return nil
 	}
-	for _, item := range items {
-		if n := len(item); n > 2 && item[n-2].is("as") {
-			item = item[:n-2]
-		}
-		names, plain := valueNames(item)
-		if !plain {
-			names = nil
-		}
-		columns = append(columns, names)
-	}
-	return columns
+	return items
 }
 
 // closing returns the position of the bracket that closes the one at open, or len(tokens).

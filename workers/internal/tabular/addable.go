@@ -17,17 +17,22 @@ type columnIn struct {
 	table *subjects.TableCard
 }
 
-// figuresNamed finds the figures of these names in the tables that a statement reads.
-func figuresNamed(card subjects.Card, statement string, names []string) (found []columnIn) {
+// columnsNamed finds the columns of these names in the tables that a statement reads.
+func columnsNamed(card subjects.Card, statement string, names []string) (found []columnIn) {
 	words := sqlguard.Words(statement)
 	for t, table := range card.Tables {
 		for c, column := range table.Columns {
-			if isFigure(&column) && slices.Contains(names, strings.ToLower(column.Name)) && slices.Contains(words, strings.ToLower(table.Name)) {
+			if slices.Contains(names, strings.ToLower(column.Name)) && slices.Contains(words, strings.ToLower(table.Name)) {
 				found = append(found, columnIn{&table.Columns[c], &card.Tables[t]})
 			}
 		}
 	}
 	return found
+}
+
+// figuresNamed is columnsNamed for figures alone.
+func figuresNamed(card subjects.Card, statement string, names []string) []columnIn {
+	return slices.DeleteFunc(columnsNamed(card, statement, names), func(c columnIn) bool { return !isFigure(c.ColumnCard) })
 }
 
 func isFigure(column *subjects.ColumnCard) bool {
@@ -144,23 +149,4 @@ func nulls(rows [][]subjects.Cell) (n int) {
 func cutsRows(statement string) bool {
 	words := sqlguard.Words(statement)
 	return slices.ContainsFunc(cutsGroups, func(word string) bool { return slices.Contains(words, word) })
-}
-
-// giveUnits gives a unit to each column of a model's result that is plainly in that of the table's own.
-func giveUnits(card subjects.Card, statement string, columns []subjects.Column) {
-	selected := sqlguard.Selected(statement)
-	for i := range columns {
-		var names, units []string
-		if len(selected) == len(columns) {
-			names = selected[i]
-		} else if len(selected) == 1 { // a star
-			names = []string{strings.ToLower(columns[i].Name)}
-		}
-		for _, column := range figuresNamed(card, statement, names) {
-			units = append(units, column.Unit)
-		}
-		if units = slices.Compact(units); len(units) == 1 && columns[i].Type.Numeric() {
-			columns[i].Unit = units[0]
-		}
-	}
 }

@@ -62,13 +62,23 @@ func (a *agent) byModel(ctx context.Context, card subjects.Card, task subjects.T
 			return read, nil
 		}
 	}
-	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) {
+	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) && !leavesOutDeleted(*task.Reading) {
 		return written, nil
 	}
 	read.Warnings = append(read.Warnings, subjects.Warning{Code: subjects.CodeModelOverruled, Message: l.Sprintf(
 		"モデルの SQL はルールと違う結果になったため、ルールの結果を使いました: %s", "The model's SQL gave other rows than the rules', which were used: %s",
 		lang.Clip(written.SQL+written.Text, 500))})
 	return read, nil
+}
+
+// leavesOutDeleted reports whether the answer will say that deleted rows were left out. The question
+// does not ask for that, so a model's rows that differ cannot be trusted to have done it.
+func leavesOutDeleted(reading subjects.Reading) bool {
+	filters := slices.Clone(reading.Filters)
+	for _, related := range reading.Related {
+		filters = append(filters, related.Filters...)
+	}
+	return slices.ContainsFunc(filters, func(f subjects.Filter) bool { return f.Deleted })
 }
 
 // Write has env's model answer one question about db, which stays open. review sees the result of each
@@ -110,7 +120,7 @@ func (a *agent) write(ctx context.Context, card subjects.Card, task subjects.Tas
 			return err
 		}
 		if a.review == nil {
-			giveUnits(card, statement, result.Columns)
+			giveUnitsAndRoles(card, statement, result.Columns)
 		}
 		if err := errors.Join(checkGrounded(card, task, statement), checkMergeable(task, result)); err != nil || a.review == nil {
 			return err

@@ -17,8 +17,7 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 	if table == nil {
 		return subjects.Result{}, subjects.Errorf(subjects.CodeSourceError, "there is no table %q; if the source has changed, ask again", task.Table)
 	}
-	joined, from := source(&card, table, *task.Reading)
-	c := compiler{agent: a, table: joined, from: from, reading: *task.Reading, language: lang.Language(task.Language)}
+	c := a.newCompiler(&card, table, *task.Reading, lang.Language(task.Language))
 	c.excludeHiddenTotals()
 	statement, err := c.compile()
 	if err != nil {
@@ -28,9 +27,6 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 		return subjects.Result{}, err
 	}
 	if err := c.checkItems(ctx); err != nil {
-		return subjects.Result{}, err
-	}
-	if err := c.checkAbsentGroups(ctx, &card, table); err != nil {
 		return subjects.Result{}, err
 	}
 	if c.doubt != "" {
@@ -53,8 +49,12 @@ func (a *agent) byReading(ctx context.Context, card subjects.Card, task subjects
 	if err != nil {
 		return result, err
 	}
+	void, err := c.warnOfVoidRows(ctx)
+	if err != nil {
+		return result, err
+	}
 	gaps, err := c.warnOfGaps(ctx)
-	result.Warnings = slices.Concat(result.Warnings, marks, gaps, c.warnOfAssumptions())
+	result.Warnings = slices.Concat(result.Warnings, marks, void, gaps, c.warnOfAssumptions())
 	return tidy(result, *task.Reading), err
 }
 
@@ -66,7 +66,7 @@ func (c *compiler) warnOfEmpties(ctx context.Context) ([]subjects.Warning, error
 			continue
 		}
 		counts, err := c.query(ctx, fmt.Sprintf("SELECT COUNT(*) - COUNT(%s), COUNT(*) FROM %s%s",
-			c.quoted(measure.Column), c.from, clause(" WHERE ", c.conditions(c.reading.Periods), " AND ")), 1)
+			c.quoted(measure.Column), c.from, c.where()), 1)
 		if err != nil {
 			return nil, err
 		}

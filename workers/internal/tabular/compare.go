@@ -19,7 +19,7 @@ func (c *compiler) comparison(left string, test subjects.Test, values []subjects
 		if test == subjects.In {
 			return "(" + strings.Join(equals, " OR ") + ")"
 		}
-		return "CASE WHEN " + strings.Join(equals, " OR ") + " THEN 1 END IS NULL"
+		return unless(strings.Join(equals, " OR "))
 	}
 	literals := make([]string, len(values))
 	for i, value := range values {
@@ -36,18 +36,30 @@ func (c *compiler) comparison(left string, test subjects.Test, values []subjects
 	case test == subjects.NotIn && len(values) > 0:
 		// A row with no value is not one of those left out.
 		return fmt.Sprintf("(%[1]s NOT IN (%[2]s) OR %[1]s IS NULL)", left, list)
-	case len(values) == 1 && slices.Contains([]subjects.Test{subjects.Above, subjects.AtLeast, subjects.Below, subjects.AtMost}, test):
+	case len(values) == 1 && isInequality(test):
 		return left + " " + string(test) + " " + list
 	}
 	c.fail("there is no test %q of %d values", test, len(values))
 	return ""
 }
 
+func isInequality(test subjects.Test) bool {
+	return slices.Contains([]subjects.Test{subjects.Above, subjects.AtLeast, subjects.Below, subjects.AtMost}, test)
+}
+
+func isBoolean(value subjects.Cell) bool {
+	return value == subjects.Bool(true) || value == subjects.Bool(false)
+}
+
 func literal(value subjects.Cell) string {
-	if value.IsNumber() {
+	switch {
+	case value.IsNumber():
 		return value.String()
+	case isBoolean(value):
+		return strings.ToUpper(value.String())
+	default:
+		return sqlguard.QuoteText(value.String())
 	}
-	return sqlguard.QuoteText(value.String())
 }
 
 func (d Dialect) hasNoLiteral(value subjects.Cell) bool {

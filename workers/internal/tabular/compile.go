@@ -1,13 +1,14 @@
 package tabular
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
@@ -17,10 +18,17 @@ import (
 // are looked up on the card and values are quoted, so no text of a task is ever pasted.
 type compiler struct {
 	*agent
-	table    *subjects.TableCard
-	from     string
+	card     *subjects.Card
 	reading  subjects.Reading
 	language lang.Language
+
+	// own is the table that the reading is of, and wide has the columns that it can borrow too.
+	own  *subjects.TableCard
+	wide meaning.Wide
+	// table is where names are looked up: wide if the reading borrows a column, and otherwise own.
+	table *subjects.TableCard
+	// from is what the statements select from. join sets it.
+	from string
 
 	// columns are those of the result, and expressions compute all but a period's label.
 	columns     []subjects.Column
@@ -30,6 +38,14 @@ type compiler struct {
 	// doubt is why the reading must not be answered, in words for the user.
 	doubt string
 	err   error
+}
+
+func (a *agent) newCompiler(card *subjects.Card, table *subjects.TableCard, reading subjects.Reading, l lang.Language) *compiler {
+	c := &compiler{agent: a, card: card, reading: reading, language: l, own: table, wide: widen(card, table), table: table}
+	if len(c.borrowed()) > 0 {
+		c.table = &c.wide.TableCard
+	}
+	return c
 }
 
 func (c *compiler) fail(format string, args ...any) {
@@ -54,7 +70,7 @@ func (c *compiler) time(name string) timeSQL {
 		c.fail("%q does not hold dates", name)
 		column = &subjects.ColumnCard{Time: &subjects.Timeline{}}
 	}
-	return c.timeSQL(c.table, column)
+	return c.datesOf(column)
 }
 
 // dated reports whether periods filter rows. A table without dates is whole for its declared period.
@@ -63,18 +79,16 @@ func (c *compiler) dated() bool { return c.reading.DateColumn != "" && len(c.rea
 func (c *compiler) labelled() bool { return len(c.reading.Periods) > 1 && len(c.reading.Measures) > 0 }
 
 func (c *compiler) compile() (string, error) {
+	c.join()
 	if c.labelled() {
-		c.columns = []subjects.Column{{Name: plan.PeriodTitle(c.language), Type: subjects.TypeText}}
+		c.columns = []subjects.Column{{Name: plan.PeriodTitle(c.language), Type: subjects.TypeText, Role: subjects.RoleTime}}
 	}
 	for _, name := range c.reading.Columns {
-		c.output(c.column(name).Column, c.quoted(name))
+		column := c.column(name)
+		c.output(withRole(column.Column, column.Role), c.quoted(name))
 	}
 	for _, group := range c.reading.By {
-		if plan.Timed(group) {
-			c.output(subjects.Column{Name: plan.GroupTitle(group, c.language), Type: plan.GroupType(group)}, c.time(group.Column).unit(group.Grain))
-		} else {
-			c.output(c.column(group.Column).Column, c.quoted(group.Column))
-		}
+		c.group(group)
 	}
 	for _, measure := range c.reading.Measures {
 		c.measure(measure)
@@ -92,6 +106,25 @@ func (c *compiler) compile() (string, error) {
 	return strings.Join(parts, " UNION ALL "), c.err
 }
 
+func (c *compiler) group(group subjects.Group) {
+	if plan.Timed(group) {
+		heading := subjects.Column{Name: plan.GroupTitle(group, c.language), Type: plan.GroupType(group), Role: subjects.RoleTime}
+		c.output(heading, c.time(group.Column).unit(group.Grain))
+		return
+	}
+	// A figure that rows are grouped by only labels the groups.
+	column, role := c.column(group.Column), subjects.RoleLabel
+	if meaning.IsTime(column) {
+		role = subjects.RoleTime
+	}
+	c.output(withRole(column.Column, role), c.quoted(group.Column))
+}
+
+func withRole(column subjects.Column, role subjects.Role) subjects.Column {
+	column.Role = role
+	return column
+}
+
 func (c *compiler) output(column subjects.Column, expression string) {
 	for slices.ContainsFunc(c.columns, func(other subjects.Column) bool { return strings.EqualFold(other.Name, column.Name) }) {
 		column.Name += "_"
@@ -104,23 +137,42 @@ var aggregates = map[subjects.Op]string{
 }
 
 func (c *compiler) measure(m subjects.Measure) {
-	title := subjects.Column{Name: plan.MeasureTitle(m, c.language), Unit: m.Unit}
+	title := plan.MeasureTitle(m, c.language)
 	figure := "COUNT(*)"
 	switch template, known := aggregates[m.Op]; {
 	case m.Op == subjects.OpCount:
-		c.output(title, figure)
+		c.output(c.figureColumn(title, m), figure)
 	case m.Op == subjects.OpAverage:
 		name := c.quoted(m.Column)
-		c.output(subjects.Column{Name: c.language.Sprintf("%sの合計", "sum of %s", m.Column), Unit: m.Unit}, "SUM("+name+")")
-		c.output(subjects.Column{Name: c.language.Sprintf("%sの件数", "count of %s", m.Column)}, "COUNT("+name+")")
+		sum := subjects.Measure{Op: subjects.OpSum, Column: m.Column, Unit: m.Unit}
+		count := subjects.Measure{Op: subjects.OpCount}
+		c.output(c.figureColumn(c.language.Sprintf("%sの合計", "sum of %s", m.Column), sum), "SUM("+name+")")
+		c.output(c.figureColumn(c.language.Sprintf("%sの件数", "count of %s", m.Column), count), "COUNT("+name+")")
 		figure = "AVG(" + name + ")"
 	case known:
 		figure = fmt.Sprintf(template, c.quoted(m.Column))
-		c.output(title, figure)
+		c.output(c.figureColumn(title, m), figure)
 	default:
 		c.fail("there is no operation %q", m.Op)
 	}
 	c.figures = append(c.figures, figure)
+}
+
+// figureColumn heads a measure's figures. Its role says whether those may be added up in their turn.
+func (c *compiler) figureColumn(title string, m subjects.Measure) subjects.Column {
+	figure := subjects.Column{Name: title, Unit: m.Unit, Role: subjects.RoleRate}
+	switch m.Op {
+	case subjects.OpCount:
+		figure.Role = subjects.RoleAmount
+	case subjects.OpDistinct:
+	default:
+		column := c.column(m.Column)
+		figure.Unit = cmp.Or(m.Unit, column.Unit)
+		if m.Op == subjects.OpSum && meaning.AddsUp(column) {
+			figure.Role = column.Role
+		}
+	}
+	return figure
 }
 
 // statement selects the rows or groups of some periods, under a label if the layout has one.
@@ -210,30 +262,4 @@ func (c *compiler) thresholds() []string {
 		having = append(having, c.comparison(c.figure(t.Measure), t.Test, []subjects.Cell{subjects.Number(t.Value.String())}))
 	}
 	return having
-}
-
-func (c *compiler) conditions(periods []subjects.Period) []string {
-	var where, inPeriods []string
-	for _, filter := range c.reading.Filters {
-		where = append(where, c.comparison(c.quoted(filter.Column), filter.Test, filter.Values))
-	}
-	if c.dated() {
-		for _, period := range periods {
-			if dates.Malformed(period) {
-				c.fail("a period's ends are no dates")
-				return nil
-			}
-			inPeriods = append(inPeriods, c.time(c.reading.DateColumn).within(period))
-		}
-		if len(inPeriods) > 1 {
-			inPeriods = []string{"(" + strings.Join(inPeriods, " OR ") + ")"}
-		}
-	}
-	if c.reading.Latest {
-		t := c.time(c.reading.DateColumn)
-		unit := t.unit(t.Time.Grain)
-		among := clause(" WHERE ", slices.Concat(where, inPeriods), " AND ")
-		return append(where, fmt.Sprintf("%[1]s = (SELECT MAX(%[1]s) FROM %[2]s%[3]s)", unit, c.from, among))
-	}
-	return append(where, inPeriods...)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/yoriai/yoriai/internal/golden"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/testenv"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
@@ -22,8 +23,9 @@ import (
 // TestReadingsCompileInEachDialect shows every statement that a reading of testdata/shop.json leads to.
 // Dialects that agree are shown once.
 func TestReadingsCompileInEachDialect(t *testing.T) {
-	card, dialects := shopCard(t), allDialects(t)
-	golden.Each(t, "testdata/sql/*.txt", func(t *testing.T, _ string) func(string) string {
+	dialects := allDialects(t)
+	golden.Each(t, "testdata/sql/*.txt", func(t *testing.T, path string) func(string) string {
+		card := shopCard(t, path)
 		return func(input string) string {
 			task := taskOf(t, input)
 			var outputs []string
@@ -78,7 +80,9 @@ func taskOf(t *testing.T, input string) subjects.Task {
 	return task
 }
 
-func shopCard(t *testing.T) subjects.Card {
+// shopCard returns the card for a golden file. Only void.txt knows of cancelled orders, so that the
+// other files are not filled with their counts.
+func shopCard(t *testing.T, goldenFile string) subjects.Card {
 	t.Helper()
 	data, err := os.ReadFile("testdata/shop.json")
 	if err != nil {
@@ -87,6 +91,9 @@ func shopCard(t *testing.T) subjects.Card {
 	var card subjects.Card
 	if err := json.Unmarshal(data, &card); err != nil {
 		t.Fatal(err)
+	}
+	if filepath.Base(goldenFile) == "void.txt" {
+		meaning.TableNamed(&card, "orders").Column("status").Void = []subjects.Cell{subjects.Text("cancelled"), subjects.Text("void")}
 	}
 	return card
 }

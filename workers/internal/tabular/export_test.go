@@ -33,3 +33,6 @@ func (r *Recorder) Query(_ context.Context, statement string, _ int) (subjects.R
 	row := slices.Repeat([]subjects.Cell{subjects.Number("0")}, width)
 	return subjects.Rows{Columns: make([]subjects.Column, width), Rows: [][]subjects.Cell{row}}, nil
 }
+
+// Shown returns a card as the agent would publish it.
+func Shown(made workers.Agent, card subjects.Card) subjects.Card { return made.(*agent).shown(card) }

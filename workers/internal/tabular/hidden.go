@@ -20,6 +20,7 @@ func (a *agent) shown(card subjects.Card) subjects.Card {
 		for i := range table.Columns {
 			column := &table.Columns[i]
 			column.Totals, column.Overlaps, column.OfTotals, column.Whole = nil, nil, nil, nil
+			column.Void = nil
 		}
 	}
 	card.Notes = slices.Clone(card.Notes)
@@ -80,9 +81,14 @@ func (c *compiler) excludeHiddenTotals() {
 		var named []subjects.Cell
 		kept := false
 		for _, filter := range r.Filters {
-			if filter.Column == column.Name {
-				named, kept = append(named, filter.Values...), kept || filter.Test == subjects.In
+			if filter.Column != column.Name || filter.Other != "" || filter.Deleted {
+				continue
 			}
+			named = append(named, filter.Values...)
+			if filter.Test == subjects.Empty {
+				named = append(named, subjects.Text(""))
+			}
+			kept = kept || filter.Test == subjects.In || filter.Test == subjects.Empty
 		}
 		if r.Share != nil {
 			named = append(named, r.Share.Of...)

@@ -1,93 +1,118 @@
 package tabular
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
 
-// source returns the table that a reading is of, and what to select from. Where the reading has
-// columns of other tables, that joins just those, and keeps rows that refer to nothing.
-func source(card *subjects.Card, table *subjects.TableCard, reading subjects.Reading) (*subjects.TableCard, string) {
-	borrowed := slices.DeleteFunc(plan.Uses(reading), func(name string) bool { return table.Column(name) != nil })
-	if len(borrowed) == 0 {
-		return table, rowsSQL(table)
-	}
-	wide, needed, selected := plan.Widen(card, table), map[int]bool{}, "t0.*"
-	for _, name := range borrowed {
-		if column := wide.Column(name); column != nil && column.Time != nil {
-			hop, _ := wide.Origin(name)
-			timeline := *column.Time
-			for _, part := range []*string{&timeline.QuarterColumn, &timeline.MonthColumn, &timeline.DayColumn} {
-				if *part != "" && wide.Column(wide.Hops[hop].Borrowed(*part)) != nil {
-					*part = wide.Hops[hop].Borrowed(*part)
-					borrowed = append(borrowed, *part)
-				}
+// widen is meaning.Widen, after which a borrowed date that is spread over several columns names
+// its parts as they are borrowed.
+func widen(card *subjects.Card, table *subjects.TableCard) meaning.Wide {
+	wide := meaning.Widen(card, table)
+	for i := len(table.Columns); i < len(wide.Columns); i++ {
+		column := &wide.Columns[i]
+		if column.Time == nil {
+			continue
+		}
+		hop, _ := wide.Origin(column.Name)
+		timeline := *column.Time
+		for _, part := range []*string{&timeline.QuarterColumn, &timeline.MonthColumn, &timeline.DayColumn} {
+			if *part != "" {
+				*part = wide.Hops[hop].Borrowed(*part)
 			}
-			column.Time = &timeline
+		}
+		column.Time = &timeline
+	}
+	return wide
+}
+
+// borrowed lists the columns of other tables that the reading needs, in order.
+func (c *compiler) borrowed() []string {
+	var names []string
+	for _, name := range meaning.Uses(c.reading) {
+		column := c.wide.Column(name)
+		if column == nil || c.own.Column(name) != nil {
+			continue
+		}
+		names = append(names, name)
+		if column.Time != nil {
+			names = append(names, column.Time.Parts()...)
 		}
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(borrowed))) {
-		hop, column := wide.Origin(name)
-		selected += fmt.Sprintf(", t%d.%s AS %s", hop+1, sqlguard.QuoteName(column), sqlguard.QuoteName(name))
-		for ; hop >= 0; hop = wide.Hops[hop].From {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// join works out what to select from. It joins only the tables that the reading needs, and keeps
+// the rows that refer to nothing, so that there is one row for each of the table's own.
+func (c *compiler) join() {
+	c.from = rowsSQL(c.own)
+	selected := []string{"t0.*"}
+	needed := map[int]bool{}
+	for _, name := range c.borrowed() {
+		hop, column := c.wide.Origin(name)
+		selected = append(selected, qualified(hopAlias(hop), column)+" AS "+sqlguard.QuoteName(name))
+		for ; hop >= 0; hop = c.wide.Hops[hop].From {
 			needed[hop] = true
 		}
 	}
-	from := tableSQL(table) + " t0"
+	var joins []string
 	for _, i := range slices.Sorted(maps.Keys(needed)) {
-		hop := wide.Hops[i]
-		from += fmt.Sprintf(" LEFT JOIN %s t%d ON t%[2]d.%s = t%d.%s", tableSQL(hop.To), i+1, sqlguard.QuoteName(hop.Key), hop.From+1, sqlguard.QuoteName(hop.Column))
+		hop := c.wide.Hops[i]
+		on := c.keysEqual(hopAlias(i), hop.Keys, hopAlias(hop.From), hop.Columns)
+		joins = append(joins, fmt.Sprintf(" LEFT JOIN %s %s ON %s", distinctRowsSQL(hop.Table), hopAlias(i), on))
 	}
-	return &wide.TableCard, "(SELECT " + selected + " FROM " + from + ") joined"
+	for i, related := range c.reading.Related {
+		join, match := c.joinRelated(i, related)
+		joins = append(joins, join)
+		selected = append(selected, match+" AS "+c.matchColumn(i))
+	}
+	if len(joins) > 0 {
+		c.from = fmt.Sprintf("(SELECT %s FROM %s t0%s) joined",
+			strings.Join(selected, ", "), distinctRowsSQL(c.own), strings.Join(joins, ""))
+	}
 }
 
-// checkAbsentGroups declines to say which customer has the fewest orders while some have none, since
-// a join from the orders never meets those.
-func (c *compiler) checkAbsentGroups(ctx context.Context, card *subjects.Card, table *subjects.TableCard) error {
-	r := c.reading
-	if !asksForFew(r) {
-		return nil
+// hopAlias names the table that a hop leads to. The reading's own table, whose hop is -1, is t0.
+func hopAlias(hop int) string { return fmt.Sprint("t", hop+1) }
+
+func qualified(alias, column string) string { return alias + "." + sqlguard.QuoteName(column) }
+
+// distinctRowsSQL is rowsSQL without an alias.
+func distinctRowsSQL(table *subjects.TableCard) string {
+	if table.Repeats {
+		return "(SELECT DISTINCT * FROM " + tableSQL(table) + ")"
 	}
-	wide := plan.Widen(card, table)
-	for _, group := range slices.Concat(r.By, r.Per) {
-		hop, own := wide.Origin(group.Column)
-		if hop < 0 || plan.Timed(group) || slices.ContainsFunc(r.Filters, func(f subjects.Filter) bool { return f.Column == group.Column && !f.Totals }) {
-			continue
-		}
-		other := wide.Hops[hop].To
-		name, met := c.db.Dialect().exact(other.Column(own).Column), c.quoted(group.Column)
-		where := append(c.conditions(r.Periods), met+" IS NOT NULL")
-		absent, err := c.query(ctx, fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s NOT IN (SELECT %s FROM %s%s)",
-			tableSQL(other), name, met, c.from, clause(" WHERE ", where, " AND ")), 1)
-		if err != nil {
-			return err
-		}
-		if count := absent.Rows[0][0].String(); count != "0" {
-			c.doubt = c.language.Sprintf("%[1]s のうち%[2]s件には該当する %[3]s の行がなく、少ない方の答えから漏れてしまいます。%[4]s 別の値を質問してください。",
-				"Of %s, %s have no matching row in %s, and would be missed among the lowest. Ask for the figure by %s instead.", other.Name, count, table.Name, group.Column)
-		}
-	}
-	return nil
+	return tableSQL(table)
 }
 
-// asksForFew reports whether a group with a count or a total of 0 would belong in the answer.
-func asksForFew(r subjects.Reading) bool {
-	zero := func(measure int) bool {
-		return measure >= 0 && measure < len(r.Measures) &&
-			slices.Contains([]subjects.Op{subjects.OpCount, subjects.OpDistinct, subjects.OpSum}, r.Measures[measure].Op)
+// keysEqual is the condition that the columns of two tables are equal, one for one.
+func (c *compiler) keysEqual(left string, leftColumns []string, right string, rightColumns []string) string {
+	if len(leftColumns) == 0 || len(leftColumns) != len(rightColumns) {
+		c.fail("a relationship has %d columns for %d keys", len(rightColumns), len(leftColumns))
+		return ""
 	}
-	passes := func(t subjects.Threshold) bool {
-		limit, _ := t.Value.Float64()
-		return zero(t.Measure) && (t.Test == subjects.Below && limit > 0 || t.Test == subjects.AtMost && limit >= 0 || t.Test == subjects.AtLeast && limit <= 0)
+	equal := make([]string, len(leftColumns))
+	for i := range equal {
+		equal[i] = qualified(left, leftColumns[i]) + " = " + qualified(right, rightColumns[i])
 	}
-	if len(r.Thresholds) > 0 {
-		return !slices.ContainsFunc(r.Thresholds, func(t subjects.Threshold) bool { return !passes(t) })
+	return strings.Join(equal, " AND ")
+}
+
+// borrowedNames gives columns of a hop's table the names that they have in the wide table.
+func borrowedNames(wide meaning.Wide, hop int, columns []string) []string {
+	if hop < 0 {
+		return columns
 	}
-	return r.Rank != nil && r.Rank.Limit > 0 && !r.Rank.Descending && zero(r.Rank.Measure)
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = wide.Hops[hop].Borrowed(column)
+	}
+	return names
 }

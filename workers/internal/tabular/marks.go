@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
-	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
@@ -18,7 +18,7 @@ import (
 func (c *compiler) warnOfMarks(ctx context.Context) (warnings []subjects.Warning, err error) {
 	for _, marks := range c.schema.Load().Marks {
 		column := c.table.Column(marks.Column)
-		if marks.Table != c.table.Name || column == nil || isFigure(column) && !slices.Contains(plan.Uses(c.reading), column.Name) {
+		if marks.Table != c.table.Name || column == nil || isFigure(column) && !slices.Contains(meaning.Uses(c.reading), column.Name) {
 			continue
 		}
 		values := slices.Sorted(maps.Keys(marks.Written))
@@ -27,7 +27,7 @@ func (c *compiler) warnOfMarks(ctx context.Context) (warnings []subjects.Warning
 			cases += fmt.Sprintf(" WHEN %s THEN %d", sqlguard.QuoteText(value), i)
 		}
 		found, err := c.query(ctx, fmt.Sprintf("SELECT MAX(CASE %s%s END) FROM %s%s",
-			c.quoted(column.Name), cases, c.from, clause(" WHERE ", c.conditions(c.reading.Periods), " AND ")), 1)
+			c.quoted(column.Name), cases, c.from, c.where()), 1)
 		if err != nil {
 			return nil, err
 		}

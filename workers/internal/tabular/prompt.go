@@ -133,13 +133,11 @@ func (d Dialect) definition(table *subjects.TableCard, question string, samples 
 	var text strings.Builder
 	fmt.Fprintf(&text, "CREATE TABLE %s (%s\n", d.promptName(table.Schema, table.Name), comment(table.Comment))
 	for i, column := range table.Columns {
-		notes := []string{column.Comment, column.Unit, roleHints[column.Role], totalsHint(column)}
+		notes := []string{column.Comment, column.Unit, roleHints[column.Role], totalsHint(column), deletionHint(column)}
 		if column.Unique && column.Role == subjects.RoleLabel {
 			notes = append(notes, "unique")
 		}
-		if column.References != "" {
-			notes = append(notes, "refers to "+column.References)
-		}
+		notes = append(notes, referenceHint(table, column))
 		if t := column.Time; t != nil && len(t.Covers) > 0 {
 			if notes = append(notes, dates.Spans(lang.English, dates.Hull(t.Covers))); t.Format != subjects.FormatNative {
 				notes = append(notes, "written "+string(t.Format))
@@ -163,6 +161,30 @@ func (d Dialect) definition(table *subjects.TableCard, question string, samples 
 		fmt.Fprintf(&text, "  %s %s%s%s\n", d.promptName(column.Name), column.Type, separator, comment(notes...))
 	}
 	return text.String() + ");\n"
+}
+
+// referenceHint says which column of another table a column refers to, if any.
+func referenceHint(table *subjects.TableCard, column subjects.ColumnCard) string {
+	if column.References != "" {
+		return "refers to " + column.References
+	}
+	for _, relationship := range table.Relationships {
+		if i := slices.Index(relationship.Columns, column.Name); i >= 0 {
+			return "refers to " + relationship.To + "." + relationship.Keys[i]
+		}
+	}
+	return ""
+}
+
+func deletionHint(column subjects.ColumnCard) string {
+	switch {
+	case !column.Deletes:
+		return ""
+	case column.Flag == nil:
+		return "a row that has one is deleted: leave it out"
+	default:
+		return "a row with " + literal(column.Flag.Yes[0]) + " is deleted: leave it out"
+	}
 }
 
 func comment(notes ...string) string {

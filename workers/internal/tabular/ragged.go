@@ -78,7 +78,7 @@ func (a *agent) selected(columns []*subjects.ColumnCard) string {
 
 // warnOfGaps names the dates that a total takes in for nothing, since a series has no row for them.
 func (c *compiler) warnOfGaps(ctx context.Context) ([]subjects.Warning, error) {
-	date := c.table.Column(c.table.DateColumn)
+	date := c.own.Column(c.own.DateColumn)
 	if date == nil || !date.Time.Ragged || c.dated() && c.reading.DateColumn != date.Name || !slices.ContainsFunc(c.reading.Measures, func(m subjects.Measure) bool {
 		return m.Op == subjects.OpSum && c.column(m.Column).Role == subjects.RoleAmount
 	}) {
@@ -135,11 +135,12 @@ func (c *compiler) datesPresent(ctx context.Context, date *subjects.ColumnCard, 
 	// A row that another condition leaves out is not missing.
 	whole := *c
 	whole.reading.Latest = false
+	whole.reading.Related = nil
 	whole.reading.Filters = slices.DeleteFunc(slices.Clone(c.reading.Filters), func(f subjects.Filter) bool {
-		return f.Column == date.Name || !slices.Contains(c.table.Key, f.Column)
+		return f.Column == date.Name || f.Other != "" || !slices.Contains(c.table.Key, f.Column)
 	})
 	selected := strings.TrimSuffix(c.time(date.Name).unit(date.Time.Grain)+", "+c.selected(labels), ", ")
-	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", selected, c.from, clause(" WHERE ", whole.conditions(c.reading.Periods), " AND ")), maxSeriesRows)
+	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", selected, c.from, whole.where()), maxSeriesRows)
 	if err != nil || found.Truncated {
 		return nil, err
 	}

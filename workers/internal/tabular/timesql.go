@@ -108,8 +108,10 @@ func (t timeSQL) part(kind datePart, name string) string {
 	return cases + " END"
 }
 
-func (t timeSQL) text(expression string) string {
-	return fmt.Sprintf(cmp.Or(t.dialect.Text, "CAST(%s AS TEXT)"), expression)
+func (t timeSQL) text(expression string) string { return t.dialect.asText(expression) }
+
+func (d Dialect) asText(expression string) string {
+	return fmt.Sprintf(cmp.Or(d.Text, "CAST(%s AS TEXT)"), expression)
 }
 
 // joined makes an expression with || null where one of its columns is.
@@ -143,7 +145,7 @@ func (t timeSQL) within(period subjects.Period) string {
 	// Without a lower bound, empty text would come before every date.
 	from := max(period.From, "1000-01-01")
 	condition := column + " >= " + t.literal(from)
-	if period.To != "" {
+	if hasDayAfter(period.To) {
 		condition += " AND " + column + " < " + t.literal(dates.AddDays(period.To, 1))
 	}
 	return condition
