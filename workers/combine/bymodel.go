@@ -36,7 +36,7 @@ func (w *workspace) byModel(ctx context.Context, env workers.Env, question strin
 	})
 }
 
-// review holds the model's joins to what the rules' own are held to, and gives the result its units.
+// review holds the model's joins to what the rules' own are held to, and gives the result its units and roles.
 func (w *workspace) review(ctx context.Context, result *subjects.Result) error {
 	query, err := w.Parse(ctx, result.SQL)
 	if err != nil {
@@ -65,7 +65,7 @@ func (w *workspace) review(ctx context.Context, result *subjects.Result) error {
 	} else if compared && len(result.Warnings) == 0 && len(result.Rows) > 0 {
 		result.Text = w.allMatched()
 	}
-	w.giveUnits(query, result.Columns)
+	w.giveUnitsAndRoles(query, result.Columns)
 	return nil
 }
 

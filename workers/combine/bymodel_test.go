@@ -61,6 +61,28 @@ func TestTheKeysOfAModelsJoinAreFoundHoweverItIsWritten(t *testing.T) {
 	}
 }
 
+func TestAModelsJoinGoesByTheRolesOfItsInputs(t *testing.T) {
+	// By its name, price could be repeated freely.
+	paid := input("paid", "product:text::label,price:integer::amount", `["TV",90],["fan",20]`)
+	run := func(statement string) (subjects.Result, error) {
+		env, _ := writing(t, "fail", statement)
+		return ask(t.Context(), env, taskOf(paid, depots))
+	}
+	for _, statement := range []string{
+		"SELECT product, price FROM paid JOIN depots USING (product)",
+		"SELECT product, rate FROM (SELECT product, sum(price) AS rate FROM paid GROUP BY 1) p JOIN depots USING (product)",
+	} {
+		if _, err := run(statement); err == nil || !strings.Contains(err.Error(), "multiplies") {
+			t.Errorf("%s: got %v", statement, err)
+		}
+	}
+	result, err := run("SELECT product, sum(price) AS a, avg(price) AS b, sum(price) / 2 AS c FROM paid GROUP BY 1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantRoles(t, result, subjects.RoleLabel, subjects.RoleAmount, subjects.RoleRate, "")
+}
+
 func TestKeysThatCannotBeFoundAreSaidToBeUnchecked(t *testing.T) {
 	for _, statement := range []string{
 		"SELECT sum(amount) FROM sales WHERE product IN (SELECT product FROM stock)",

@@ -11,7 +11,19 @@ import (
 	"github.com/yoriai/yoriai/workers/internal/tabular"
 )
 
-// byRules makes a full outer join on the one key column that the tables share.
+// key is the columns that the tables are joined on. Each of its parts has one column of each table, in order.
+type key [][]column
+
+// names are those of the key's columns in a table.
+func (k key) names(table int) []string {
+	names := make([]string, len(k))
+	for i, part := range k {
+		names[i] = part[table].Name
+	}
+	return names
+}
+
+// byRules makes a full outer join on all the label columns that the tables share.
 func (w *workspace) byRules(ctx context.Context) (subjects.Result, error) {
 	key, declined := w.sharedKey()
 	if key == nil {
@@ -19,20 +31,27 @@ func (w *workspace) byRules(ctx context.Context) (subjects.Result, error) {
 	}
 	sides := make([]side, len(w.tables))
 	for i, t := range w.tables {
-		expression, kind := keyOf(key, i, sqlguard.QuoteName(key[i].Name))
-		sides[i] = side{t.name, "SELECT " + expression + " FROM " + t.quoted(), []subjects.ColumnType{kind}}
+		sides[i].name = t.name
+		var expressions []string
+		for _, part := range key {
+			expression, kind := keyOf(part, i, sqlguard.QuoteName(part[i].Name))
+			expressions = append(expressions, expression)
+			sides[i].types = append(sides[i].types, kind)
+		}
+		sides[i].query = "SELECT " + strings.Join(expressions, ", ") + " FROM " + t.quoted()
 	}
 	if declined, err := w.declineRepeats(ctx, key, sides); err != nil || declined.Status != "" {
 		return declined, err
 	}
-	statement, units := w.joinSQL(key)
+	statement, origins := w.joinSQL(key)
 	rows, err := w.Query(ctx, statement, tabular.MostRows)
 	result := subjects.Result{SQL: statement, Columns: rows.Columns, Rows: rows.Rows, Truncated: rows.Truncated}
 	if err != nil {
 		return result, err
 	}
 	for i := range result.Columns {
-		result.Columns[i].Unit = units[i]
+		result.Columns[i].Unit = origins[i].unit
+		result.Columns[i].Role = origins[i].role
 	}
 	if len(rows.Rows) == 0 && !rows.Truncated {
 		result.Status = subjects.ResultNoData
@@ -47,7 +66,7 @@ func (w *workspace) byRules(ctx context.Context) (subjects.Result, error) {
 			result.Warnings = append(result.Warnings, warnings...)
 		}
 	}
-	result.Status, result.Text = subjects.ResultOK, w.l.Sprintf("%s を%sで結合しました。", "Joined %s on %s.", w.names(), w.l.Quoted(key[0].Name))
+	result.Status, result.Text = subjects.ResultOK, w.l.Sprintf("%s を%sで結合しました。", "Joined %s on %s.", w.names(), w.l.Quoted(key.names(0)...))
 	if len(result.Warnings) == 0 {
 		result.Text += w.l.Pick("", " ") + w.allMatched()
 	}
@@ -62,11 +81,11 @@ func (w *workspace) names() string {
 	return w.l.List(names)
 }
 
-// sharedKey returns each table's key column, or nil and the result that says why there is none. A
-// column that only some tables share counts as a candidate, since a join that ignored it would be wrong.
-func (w *workspace) sharedKey() ([]column, subjects.Result) {
-	var key []column
-	var candidates, figures []string
+// sharedKey returns the key, or nil and the result that says why there is none. A label that only
+// some tables share stands in the way, since a join that ignored it would be wrong.
+func (w *workspace) sharedKey() (key, subjects.Result) {
+	var shared key
+	var uneven, figures []string
 	seen := map[string]bool{}
 	for _, t := range w.tables {
 		for _, c := range t.columns {
@@ -78,24 +97,21 @@ func (w *workspace) sharedKey() ([]column, subjects.Result) {
 			case tables < 2:
 			case isMeasure(same):
 				figures = append(figures, c.Name)
+			case len(same) != len(w.tables) || tables != len(w.tables):
+				uneven = append(uneven, c.Name)
 			default:
-				if key, candidates = same, append(candidates, c.Name); len(same) != len(w.tables) || tables != len(w.tables) {
-					key = nil
-				}
+				shared = append(shared, same)
 			}
 		}
 	}
 	switch {
 	case len(w.tables) < 2:
 		return nil, needsInput(w.l, "結合するには表が2つ以上必要です。あるのは %s だけです。", "A join needs two tables, and there is only %s.", w.names())
-	case len(candidates) > 1:
-		return nil, needsInput(w.l, "%s には、キーになりうる共通の列が複数あります: %s。どれか1つの列ごとに尋ねてください。",
-			"%s share more than one column that could be the key: %s. Ask for the figures by just one of them.", w.names(), w.l.Quoted(candidates...))
-	case len(candidates) == 1 && key == nil:
+	case len(uneven) > 0:
 		return nil, needsInput(w.l, "%s を結合できません。キーの候補%sが、どの表にもちょうど1列ずつあるわけではありません。",
-			"%s cannot be joined: the one candidate for a key, %s, is not in every table exactly once.", w.names(), w.l.Quoted(candidates...))
-	case len(candidates) == 1:
-		return key, subjects.Result{}
+			"%s cannot be joined: a candidate for the key, %s, is not in every table exactly once.", w.names(), w.l.Quoted(uneven[0]))
+	case len(shared) > 0:
+		return shared, subjects.Result{}
 	case len(figures) > 0:
 		return nil, needsInput(w.l, "%s に共通する列は%sだけで、数量はキーになりません。同じ項目ごとに尋ねてください。",
 			"%s share only %s, and a measure is no key. Ask for the figures by the same thing.", w.names(), w.l.Quoted(figures...))
@@ -109,23 +125,6 @@ func (w *workspace) sharedKey() ([]column, subjects.Result) {
 		lists = append(lists, t.name+": "+w.l.Quoted(names...))
 	}
 	return nil, needsInput(w.l, "結合に使える同じ名前の列がありません(%s)。", "The tables share no column to join on (%s).", strings.Join(lists, "; "))
-}
-
-// isMeasure reports whether columns of one name hold figures. Whole numbers without a unit do not if
-// another table has the column as text, as with 7 and "7".
-func isMeasure(same []column) bool {
-	var figures, labels bool
-	for _, c := range same {
-		switch {
-		case c.role == subjects.RoleLabel:
-			labels = labels || !c.empty
-		case c.role != subjects.RoleAmount || c.Unit != "" || !c.whole:
-			return true
-		default:
-			figures = true
-		}
-	}
-	return figures && !labels
 }
 
 // columnsNamed returns the columns that were given a name, in order, and how many tables have one.
@@ -144,19 +143,20 @@ func (w *workspace) columnsNamed(given string) (same []column, tables int) {
 	return same, tables
 }
 
-// keyOf returns the i-th table's key, which reference names, in the form in which all are compared.
-func keyOf(key []column, i int, reference string) (string, subjects.ColumnType) {
-	if slices.ContainsFunc(key, func(c column) bool { return !alike(c.Type, key[0].Type) }) {
-		return spelled(reference, key[i].Type), subjects.TypeText
+// keyOf returns the i-th table's column of a part of the key, which reference names, in the form in
+// which all are compared.
+func keyOf(part []column, i int, reference string) (string, subjects.ColumnType) {
+	if slices.ContainsFunc(part, func(c column) bool { return !alike(c.Type, part[0].Type) }) {
+		return spelled(reference, part[i].Type), subjects.TypeText
 	}
-	return reference, key[i].Type
+	return reference, part[i].Type
 }
 
 // declineRepeats refuses a join that would give a figure, or both sides' rows, more than once. Looking
 // up a name or a price for each of many rows is no such join.
-func (w *workspace) declineRepeats(ctx context.Context, key []column, sides []side) (subjects.Result, error) {
+func (w *workspace) declineRepeats(ctx context.Context, key key, sides []side) (subjects.Result, error) {
 	for i, t := range w.tables {
-		hasFigures := slices.ContainsFunc(t.columns, func(c column) bool { return addsUp(c.role) && c.Name != key[i].Name })
+		hasFigures := slices.ContainsFunc(t.columns, func(c column) bool { return addsUp(c.role) && !slices.Contains(key.names(i), c.Name) })
 		for j, other := range sides {
 			if i == j {
 				continue
@@ -168,47 +168,83 @@ func (w *workspace) declineRepeats(ctx context.Context, key []column, sides []si
 			if found.count > 0 {
 				return needsInput(w.l, "%[1]s には同じ%[2]sの行が複数あります(%[3]s件: %[4]s)。結合すると %[5]s の行が重複し、合計が水増しされます。%[1]s を%[2]sごとに1行にまとめて尋ねてください。",
 					"%[1]s has several rows for one %[2]s (keys: %[3]s, such as %[4]s), so a join would repeat the rows of %[5]s and multiply their totals. Ask %[1]s for one row for each %[2]s.",
-					other.name, w.l.Quoted(key[j].Name), grouped(found.count), found.list(w.l), t.name), nil
+					other.name, w.l.Quoted(key.names(j)...), grouped(found.count), found.list(w.l), t.name), nil
 			}
 		}
 	}
 	return subjects.Result{}, nil
 }
 
-// joinSQL returns the statement, and the units of its columns. The first table's rows come first and
-// in their order, and then those that only the later ones have.
-func (w *workspace) joinSQL(key []column) (statement string, units []string) {
-	taken := namer{}
-	keyName := taken.unique(key[0].Name, "key")
-	var keysSoFar, selected, from, order []string
-	merged := func() string {
-		if len(keysSoFar) == 1 {
-			return keysSoFar[0]
-		}
-		return "coalesce(" + strings.Join(keysSoFar, ", ") + ")"
-	}
-	units = []string{key[0].Unit}
+// joinSQL returns the statement, and the units and roles of its columns. The first table's rows come
+// first and in their order, and then those that only the later ones have.
+func (w *workspace) joinSQL(key key) (statement string, origins []origin) {
+	var from, order []string
+	// keysSoFar has, for each part of the key, its column in each table that has been joined.
+	keysSoFar := make([][]string, len(key))
 	for i, t := range w.tables {
-		own := namer{}
-		reference := func(name string) string { return fmt.Sprintf("t%d.%s", i+1, sqlguard.QuoteName(name)) }
+		position := t.unusedName("position")
+		source := fmt.Sprintf("(SELECT *, row_number() OVER () AS %s FROM %s) AS t%d", sqlguard.QuoteName(position), t.quoted(), i+1)
+		var equal []string
+		for p, part := range key {
+			expression, _ := keyOf(part, i, reference(i, part[i].Name))
+			if i > 0 {
+				equal = append(equal, firstNotNull(keysSoFar[p])+" = "+expression)
+			}
+			keysSoFar[p] = append(keysSoFar[p], expression)
+		}
+		if i > 0 {
+			source += " ON " + strings.Join(equal, " AND ")
+		}
+		from = append(from, source)
+		order = append(order, reference(i, position))
+	}
+
+	var selected []string
+	taken := namer{}
+	output := func(expression, name string, from origin) {
+		selected = append(selected, expression+" AS "+sqlguard.QuoteName(taken.unique(name, "key")))
+		origins = append(origins, from)
+	}
+	for p, part := range key {
+		role := subjects.RoleLabel
+		if slices.ContainsFunc(part, func(c column) bool { return c.Role == subjects.RoleTime }) {
+			role = subjects.RoleTime
+		}
+		output(firstNotNull(keysSoFar[p]), part[0].Name, origin{part[0].Unit, role})
+	}
+	for i, t := range w.tables {
 		for _, c := range t.columns {
-			if own.unique(c.Name, ""); c.Name == key[i].Name {
+			if slices.Contains(key.names(i), c.Name) {
 				continue
 			}
 			name := c.Name
 			if _, tables := w.columnsNamed(c.given); tables > 1 {
 				name += " (" + t.name + ")"
 			}
-			selected, units = append(selected, reference(c.Name)+" AS "+sqlguard.QuoteName(taken.unique(name, ""))), append(units, c.Unit)
+			output(reference(i, c.Name), name, origin{c.Unit, c.Role})
 		}
-		position := own.unique("position", "")
-		source := fmt.Sprintf("(SELECT *, row_number() OVER () AS %s FROM %s) AS t%d", sqlguard.QuoteName(position), t.quoted(), i+1)
-		expression, _ := keyOf(key, i, reference(key[i].Name))
-		if i > 0 {
-			source += " ON " + merged() + " = " + expression
-		}
-		keysSoFar, from, order = append(keysSoFar, expression), append(from, source), append(order, reference(position))
 	}
-	selected = slices.Insert(selected, 0, merged()+" AS "+sqlguard.QuoteName(keyName))
-	return fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", strings.Join(selected, ", "), strings.Join(from, " FULL JOIN "), strings.Join(order, ", ")), units
+	return fmt.Sprintf("SELECT %s FROM %s ORDER BY %s",
+		strings.Join(selected, ", "), strings.Join(from, " FULL JOIN "), strings.Join(order, ", ")), origins
+}
+
+// reference names a column of a table in the statement that joinSQL writes.
+func reference(table int, column string) string {
+	return fmt.Sprintf("t%d.%s", table+1, sqlguard.QuoteName(column))
+}
+
+func firstNotNull(expressions []string) string {
+	if len(expressions) == 1 {
+		return expressions[0]
+	}
+	return "coalesce(" + strings.Join(expressions, ", ") + ")"
+}
+
+// unusedName returns a name like wanted that none of the table's columns has.
+func (t table) unusedName(wanted string) string {
+	taken := namer{}
+	for _, c := range t.columns {
+		taken.unique(c.Name, "")
+	}
+	return taken.unique(wanted, "")
 }

@@ -29,6 +29,31 @@ func TestThreeTablesJoinOnKeysThatTheFirstLacks(t *testing.T) {
 	wantWarnings(t, result, "in stock: 1", "in plan: 2", "in plan: 1")
 }
 
+func TestAllTheSharedLabelsAreTheKey(t *testing.T) {
+	plan := input("plan", "depot,product,target", `["west","TV",5],["west","fan",6],["east","TV",2]`)
+	result := joined(t, depots, plan, input("returns", "product,depot,returned", `["fan","west",9]`))
+	wantTable(t, result, "product:text,depot:text,stock:integer:台,target:integer,returned:integer",
+		`["TV","east",1,2,null],["TV","west",3,5,null],["fan","east",7,null,null],["oven","east",0,null,null],["fan","west",null,6,9]`)
+	wantWarnings(t, result, `in plan: 2 ("fan / east", "oven / east")`, "in returns: 4", "in returns: 2")
+
+	twice := input("plan", "depot,product,target", `["west","TV",5],["west","TV",6]`)
+	if result := joined(t, depots, twice); !strings.Contains(result.Text, `plan has several rows for one "product", "depot"`) {
+		t.Errorf("%s: %s", result.Status, result.Text)
+	}
+}
+
+func TestARoleCountsForMoreThanAName(t *testing.T) {
+	// By their names, amount would be a figure and id a key.
+	const columns = "month:text::time,amount:integer::label,id:integer::"
+	result := joined(t, input("a", columns+"amount", `["2024-01",1,10]`), input("b", columns+"balance", `["2024-01",1,20]`))
+	wantTable(t, result, "month:text,amount:integer,id (a):integer,id (b):integer", `["2024-01",1,10,20]`)
+	wantRoles(t, result, subjects.RoleTime, subjects.RoleLabel, subjects.RoleAmount, subjects.RoleBalance)
+
+	if result := joined(t, depots, input("b", "product,price:integer::amount", `["TV",90]`)); result.Status != subjects.ResultNeedsInput {
+		t.Errorf("an amount was repeated: %v", result.Rows)
+	}
+}
+
 func TestKeysMatchOnlyWhereThatIsExact(t *testing.T) {
 	for name, c := range map[string]struct{ left, leftKeys, right, rightKeys, want string }{
 		"number and text":  {"integer", `[7,1],[8,2]`, "text", `["7",3],["008",4],["8.0",5]`, `["7",1,3],["8",2,null],["008",null,4],["8.0",null,5]`},
@@ -70,7 +95,7 @@ func TestAnyNamesAreSafe(t *testing.T) {
 func TestTheRulesDeclineWhatWouldBeAGuessOrMultiplyATotal(t *testing.T) {
 	tags := input("tags", "product,tag", `["TV","a"],["TV","b"]`)
 	for phrase, inputs := range map[string][]subjects.Input{
-		`key: "product", "depot"`:                         {depots, depots},
+		`"depot", is not in every table`:                  {depots, depots, sales},
 		`share only "amount", and a measure is no`:        {sales, input("b", "store,amount", `["x",300]`)},
 		`share only "amount"`:                             {sales, input("b", "amount:text", `["300"]`)},
 		`sales: "product", "amount"; b: "item"`:           {sales, input("b", "item", `["TV"]`)},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,12 +14,12 @@ import (
 	"github.com/yoriai/yoriai/workers"
 )
 
-// input makes a table from columns such as "product:text,sales:integer:円", and rows in JSON.
+// input makes a table from columns such as "product:text,sales:integer:円:amount", and rows in JSON.
 func input(name, columns, rows string) subjects.Input {
 	in := subjects.Input{Name: name, About: "about " + name}
 	for column := range strings.SplitSeq(columns, ",") {
-		parts := append(strings.Split(column, ":"), "", "")
-		in.Table.Columns = append(in.Table.Columns, subjects.Column{Name: parts[0], Type: subjects.ColumnType(parts[1]), Unit: parts[2]})
+		parts := append(strings.Split(column, ":"), "", "", "")
+		in.Table.Columns = append(in.Table.Columns, subjects.Column{Name: parts[0], Type: subjects.ColumnType(parts[1]), Unit: parts[2], Role: subjects.Role(parts[3])})
 	}
 	if err := json.Unmarshal([]byte("["+rows+"]"), &in.Table.Rows); err != nil {
 		panic(err)
@@ -56,6 +57,13 @@ func wantTable(t *testing.T, result subjects.Result, columns, rows string) {
 	}
 	if got, _ := json.Marshal(result.Rows); string(got) != "["+rows+"]" {
 		t.Errorf("rows %s\n want [%s]\n%s %v", got, rows, result.Text, result.Warnings)
+	}
+}
+
+func wantRoles(t *testing.T, result subjects.Result, want ...subjects.Role) {
+	t.Helper()
+	if !slices.EqualFunc(result.Columns, want, func(c subjects.Column, role subjects.Role) bool { return c.Role == role }) {
+		t.Errorf("columns %+v\n    want the roles %q", result.Columns, want)
 	}
 }
 

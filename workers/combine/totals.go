@@ -8,7 +8,6 @@ import (
 
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
-	"github.com/yoriai/yoriai/workers/internal/tabular"
 )
 
 var (
@@ -80,5 +79,5 @@ func (o operand) addsUp(c subjects.Column) bool {
 			return false
 		}
 	}
-	return addsUp(tabular.RoleOf(c))
+	return slices.ContainsFunc(o.rolesOf(c), addsUp)
 }

@@ -44,11 +44,12 @@ type table struct {
 }
 
 type column struct {
-	// Column has the name and the type under which it was loaded.
+	// Column has the name and the type under which it was loaded, and the role that it came with, if any.
 	subjects.Column
 	// given is the input's name for it, folded. Unlike Name, it may repeat.
 	given string
-	role  subjects.Role
+	// role is Role, or else a guess.
+	role subjects.Role
 	// whole says that it holds only whole numbers, and empty that it holds only nulls.
 	whole, empty bool
 }
@@ -119,7 +120,7 @@ func (w *workspace) create(ctx context.Context, t *table, given []subjects.Colum
 	storages, definitions := make([]storage, len(given)), make([]duckengine.Column, len(given))
 	for i, c := range given {
 		s := storageOf(c.Type, rows, i)
-		loaded := subjects.Column{Name: taken.unique(c.Name, "column"), Type: s.kind, Unit: c.Unit}
+		loaded := subjects.Column{Name: taken.unique(c.Name, "column"), Type: s.kind, Unit: c.Unit, Role: c.Role}
 		storages[i], definitions[i] = s, duckengine.Column{Name: loaded.Name, Type: s.duckType, Scale: s.scale}
 		empty := !slices.ContainsFunc(rows, func(row []subjects.Cell) bool { return !row[i].IsNull() })
 		t.columns = append(t.columns, column{loaded, lang.Fold(c.Name), roleOf(c, s), s.whole, empty})
@@ -137,22 +138,6 @@ func (w *workspace) create(ctx context.Context, t *table, given []subjects.Colum
 		}
 		return nil
 	})
-}
-
-// roleOf goes by the cells, so that an id is a label even where its source calls every number a decimal.
-func roleOf(c subjects.Column, s storage) subjects.Role {
-	if c.Type = s.kind; s.numbers {
-		c.Type = subjects.TypeDecimal
-	}
-	if s.whole && c.Unit == "" {
-		c.Type = subjects.TypeInteger
-	}
-	return tabular.RoleOf(c)
-}
-
-// addsUp reports whether somebody might total a column of this role.
-func addsUp(role subjects.Role) bool {
-	return role == subjects.RoleAmount || role == subjects.RoleBalance
 }
 
 // namer gives out names that DuckDB, which ignores case, tells apart.

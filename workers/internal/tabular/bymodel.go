@@ -84,7 +84,11 @@ func leavesOutDeleted(reading subjects.Reading) bool {
 // Write has env's model answer one question about db, which stays open. review sees the result of each
 // statement that runs, and may add to it. Its error goes back to the model to be repaired.
 func Write(ctx context.Context, db Database, env workers.Env, question string, hidden bool, review func(*subjects.Result) error) (subjects.Result, error) {
-	options, err := Options{MaxRows: MostRows, HideValues: hidden}.Settled()
+	schema, err := db.Schema(ctx)
+	if err != nil {
+		return subjects.Result{}, err
+	}
+	options, err := Options{MaxRows: MostRows, HideValues: hidden, Columns: rolesIn(schema)}.Settled()
 	if err != nil {
 		return subjects.Result{}, err
 	}
@@ -94,6 +98,21 @@ func Write(ctx context.Context, db Database, env workers.Env, question string, h
 		return subjects.Result{}, err
 	}
 	return a.write(ctx, card, subjects.Task{Question: question}, nil)
+}
+
+// rolesIn declares the roles that the columns of earlier results came with, so that none is guessed
+// again. Dates are left to be described, which also finds how they are written.
+func rolesIn(schema Schema) map[string]ColumnOptions {
+	roles := []subjects.Role{subjects.RoleLabel, subjects.RoleAmount, subjects.RoleBalance, subjects.RoleRate}
+	declared := map[string]ColumnOptions{}
+	for _, table := range schema.Tables {
+		for _, column := range table.Columns {
+			if role := column.Column.Role; slices.Contains(roles, role) {
+				declared[table.Name+"."+column.Name] = ColumnOptions{Role: role}
+			}
+		}
+	}
+	return declared
 }
 
 // write has the model write one statement, and runs it. layout, if not nil, is the columns to ask for.
