@@ -45,6 +45,25 @@ func TestTheLastUserMessageIsTheQuestionAndTheRestItsContext(t *testing.T) {
 		{"role": "user", "content": [{"type": "text", "text": "And Osaka?"}]}]}`).want(200, "3,400")
 }
 
+func TestEveryWayInChecksAQuery(t *testing.T) {
+	t.Parallel()
+	s, c := serveHTTP(t, "", agents{"sky": saying("sunny")})
+	const mistyped, remedy = `{"query": {"metrics": ["rain"], "filter": []}}`, "; write where"
+	wantFailure(t, c.request(mistyped), subjects.CodeInvalidQuestion, remedy)
+	s.open(askRoute, mistyped).want(400, "invalid_question", remedy)
+	s.open(completions, chat(`, "yoriai": `+mistyped)).want(400, "invalid_question", remedy)
+	s.open("POST /invocations", chat(`, "custom_inputs": `+mistyped)).want(400, remedy)
+
+	// Whatever becomes of a query of the right shape, it has a run, which is shown by its title or its JSON.
+	s.open(askRoute+"?wait=1m", `{"query": {"metrics": ["rain"]}}`).want(200)
+	s.open(completions, `{"messages": [], "yoriai": {"query": {"metrics": ["snow"]}}}`)
+	s.open(completions, chat(`, "yoriai": {"query": {"metrics": ["hail"]}}`))
+	s.open("GET /api/v1/runs", "").want(200, `[\"rain\"]`, `[\"snow\"]`, `"question":"weather"`)
+
+	s.open("GET /api/v1/openapi.yaml", "").want(200, "$ref: query.schema.json")
+	s.open("GET /api/v1/query.schema.json", "").with("Content-Type", "application/schema+json").want(200, `"moving_average"`)
+}
+
 func TestAStreamShowsProgressWhileAgentsWork(t *testing.T) {
 	t.Parallel()
 	for route, c := range map[string]struct{ body, working, end string }{

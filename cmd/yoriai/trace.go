@@ -22,6 +22,7 @@ import (
 type runTrace struct {
 	subjects.RunSummary
 	Caller string           `json:"caller"`
+	Query  *subjects.Query  `json:"query,omitempty"`
 	Rounds []roundTrace     `json:"rounds,omitempty"`
 	Answer *subjects.Answer `json:"answer,omitempty"`
 }
@@ -91,7 +92,7 @@ none of those, it looks in the stores that you used last.`,
 func traceOf(found journal.Trace) runTrace {
 	run, latest := found.Steps[0].Run, found.Latest()
 	since := func(t time.Time) int64 { return t.Sub(run.Accepted).Milliseconds() }
-	trace := runTrace{RunSummary: journal.Summarize(run, latest), Caller: run.Caller, Answer: latest.Answer}
+	trace := runTrace{RunSummary: journal.Summarize(run, latest), Caller: run.Caller, Query: run.Question.Query, Answer: latest.Answer}
 	for _, step := range found.Steps {
 		if step.Kind != journal.Planned {
 			continue

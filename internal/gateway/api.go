@@ -25,6 +25,11 @@ func describeAPI(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write(openAPI)
 }
 
+func describeQuery(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/schema+json")
+	_, _ = w.Write([]byte(wire.QuerySchema))
+}
+
 const longestWait = 10 * time.Minute
 
 func (x *exchange) wait() (time.Duration, error) {

@@ -72,12 +72,15 @@ func textOf(answer subjects.Answer) string {
 }
 
 // withChat makes the last of the user's messages the question, and those before it its history.
+// Beside a query, that message is only a title, and may be left out.
 func withChat(q subjects.Question, messages []message) (subjects.Question, error) {
 	last := len(messages) - 1
 	for last >= 0 && messages[last].Role != "user" {
 		last--
 	}
 	switch {
+	case last < 0 && q.Query != nil:
+		return q, nil
 	case last < 0:
 		return q, badRequest("no message has the role user; send the question as one")
 	case messages[last].Content.attached:
@@ -130,6 +133,9 @@ func (g *gateway) startChat(x *exchange, given options, messages []message) (*cl
 	run, err := x.start(q)
 	if run != nil {
 		x.patience = wire.Timeout(q) + answerGrace
+	}
+	if q.Query != nil {
+		return run, cmp.Or(lang.Language(q.Query.Language), lang.English), err
 	}
 	return run, lang.Detect(q.Question), err
 }

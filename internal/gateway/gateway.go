@@ -136,6 +136,7 @@ func (g *gateway) routes() http.Handler {
 	}
 	page.Register(mux)
 	mux.HandleFunc("GET /api/v1/openapi.yaml", describeAPI)
+	mux.HandleFunc("GET /api/v1/query.schema.json", describeQuery)
 	mux.HandleFunc("GET /health", mlflowHealth)
 	if len(g.Settings.Keys) == 0 {
 		// They name every caller's agents.

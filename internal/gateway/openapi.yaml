@@ -184,10 +184,29 @@ components:
   schemas:
     ID: {type: string, pattern: "^[A-Za-z0-9_-]{1,128}$"}
     Status: {type: string, enum: [complete, partial, needs_input, failed, no_data, cancelled, pending]}
+    Query: {$ref: query.schema.json}
+    Choice:
+      type: object
+      description: Something to ask in place of a question that was declined. It has `query` or `question`, and needs no thread.
+      required: [label]
+      properties:
+        label: {type: string}
+        query: {$ref: "#/components/schemas/Query"}
+        question: {type: string}
+    Column:
+      type: object
+      properties:
+        name: {type: string}
+        type: {type: string}
+        unit: {type: string}
+        role:
+          type: string
+          enum: [label, time, amount, balance, rate]
+          description: An amount adds up, a balance does on one date only, and a rate never does. It is absent where nobody knows.
     Question:
       type: object
       properties:
-        question: {type: string, description: At most 16 KiB.}
+        question: {type: string, description: "At most 16 KiB. Beside `query`, it is only a title."}
         id: {$ref: "#/components/schemas/ID"}
         thread: {type: string}
         history:
@@ -197,6 +216,7 @@ components:
         timeout: {type: string, examples: [30s]}
         as_of: {type: string, format: date}
         sql: {type: string}
+        query: {$ref: "#/components/schemas/Query", description: "Run in place of a question. It goes with neither `sql` nor a workflow."}
         workflow: {type: string}
         graph: {type: object}
         input: {type: object}
@@ -214,7 +234,10 @@ components:
         text: {type: string, description: Markdown.}
         planner: {type: string}
         periods: {type: array, items: {$ref: "#/components/schemas/Period"}}
+        query: {$ref: "#/components/schemas/Query", description: "What was run. Sent back, it gives the same table."}
         reading: {type: object}
+        basis: {type: string, enum: [declared, inferred, generated], description: The weakest thing that a figure rests on.}
+        choices: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/Choice"}}
         results: {type: array, items: {$ref: "#/components/schemas/Result"}}
         table: {$ref: "#/components/schemas/Rows"}
         facts:
@@ -254,9 +277,7 @@ components:
     Rows:
       type: object
       properties:
-        columns:
-          type: array
-          items: {type: object, properties: {name: {type: string}, type: {type: string}, unit: {type: string}}}
+        columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
         rows: {type: array, items: {type: array, items: {}}, description: Numbers have their exact digits.}
         truncated: {type: boolean, description: Rows were lost.}
         rows_id: {type: string, description: "`rows` are a preview, and this fetches them all."}
@@ -279,7 +300,7 @@ components:
       required: [id, question, status, accepted]
       properties:
         id: {type: string}
-        question: {type: string}
+        question: {type: string, description: "For a query without a title, the query as JSON."}
         thread: {type: string}
         workflow: {type: string}
         status: {$ref: "#/components/schemas/Status"}

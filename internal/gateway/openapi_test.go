@@ -42,7 +42,10 @@ func TestOpenAPIDescribesEveryRouteAndField(t *testing.T) {
 	}
 	same("routes", described, served)
 
-	for _, message := range []any{subjects.Question{}, subjects.Answer{}, subjects.Rows{}, subjects.Progress{}, subjects.RunSummary{}, subjects.Usage{}, graph.Outline{}} {
+	for _, message := range []any{
+		subjects.Question{}, subjects.Answer{}, subjects.Choice{}, subjects.Rows{}, subjects.Column{},
+		subjects.Progress{}, subjects.RunSummary{}, subjects.Usage{}, graph.Outline{},
+	} {
 		var fields []string
 		kind := reflect.TypeOf(message)
 		for field := range kind.Fields() {

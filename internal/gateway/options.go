@@ -3,11 +3,13 @@ package gateway
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/internal/wire"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -17,6 +19,14 @@ type options subjects.Question
 func (o *options) UnmarshalJSON(data []byte) error {
 	if err := checkFields(data); err != nil {
 		return err
+	}
+	// The query is checked first, since Unmarshal would drop a mistyped key of it.
+	var sent struct {
+		Query json.RawMessage `json:"query"`
+	}
+	_ = json.Unmarshal(data, &sent)
+	if _, fault := wire.OptionalQuery(sent.Query); fault != nil {
+		return refuse(http.StatusBadRequest, fault.Code, "%s", fault.Message)
 	}
 	return json.Unmarshal(data, (*subjects.Question)(o))
 }

@@ -8,13 +8,15 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/wire"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 // Summarize says how far a run has got, whose last step is latest.
 func Summarize(run plan.Run, latest Step) subjects.RunSummary {
 	summary := subjects.RunSummary{
-		ID: run.ID, Question: run.Question.Question, Thread: run.Question.Thread, Workflow: run.Question.Workflow, Status: subjects.Pending, Accepted: run.Accepted,
+		ID: run.ID, Question: wire.Title(run.Question), Thread: run.Question.Thread, Workflow: run.Question.Workflow,
+		Status: subjects.Pending, Accepted: run.Accepted,
 	}
 	if latest.Kind == Answered {
 		summary.Status, summary.Millis = latest.Answer.Status, latest.Time.Sub(run.Accepted).Milliseconds()

@@ -160,8 +160,8 @@ func Answered(ctx context.Context, run plan.Run, answer subjects.Answer) {
 	for _, warning := range answer.Warnings {
 		s.AddEvent(string(warning.Code))
 	}
-	s.exchange(run.Question.Question, answer.Text)
-	s.preview("mlflow.spanInputs", "user", run.Question.Question)
+	s.exchange(wire.Title(run.Question), answer.Text)
+	s.preview("mlflow.spanInputs", "user", wire.Title(run.Question))
 	s.preview("mlflow.spanOutputs", "assistant", answer.Text)
 	if answer.Status == subjects.Failed {
 		s.end(cmp.Or(answer.Error, &subjects.Error{Code: subjects.CodeSourceError}))

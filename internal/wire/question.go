@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/yoriai/yoriai/internal/dates"
@@ -69,9 +70,15 @@ func decode(data []byte) (subjects.Question, *subjects.Error) {
 	if !bytes.HasPrefix(text, []byte("{")) {
 		return subjects.Question{Question: string(text)}, nil
 	}
-	err := json.Unmarshal(text, &q)
+	// The query is read apart, and strictly.
+	var sent struct {
+		subjects.Question
+		Query json.RawMessage `json:"query"`
+	}
+	err := json.Unmarshal(text, &sent)
+	q = sent.Question
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return q, invalid("the field %s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+		return q, invalid("the field %s cannot be a JSON %s", strings.TrimPrefix(mistyped.Field, "Question."), mistyped.Value)
 	}
 	if err != nil {
 		return q, invalid("the question starts with { but is not valid JSON: %v", err)
@@ -85,7 +92,33 @@ func decode(data []byte) (subjects.Question, *subjects.Error) {
 	if !IsWorkflow(q) && len(data) > subjects.MaxMessageBytes {
 		return q, invalid("the message has %d bytes, and the limit is %d; shorten the history", len(data), subjects.MaxMessageBytes)
 	}
-	return q, nil
+	var refusal *subjects.Error
+	q.Query, refusal = OptionalQuery(sent.Query)
+	return q, refusal
+}
+
+// OptionalQuery is Query for the field of a question, which may be left out or null.
+func OptionalQuery(field json.RawMessage) (*subjects.Query, *subjects.Error) {
+	switch {
+	case field == nil || string(field) == "null":
+		return nil, nil
+	case bytes.HasPrefix(field, []byte(`"`)):
+		return nil, invalid(`query must be a JSON object, such as {"metrics": ["sales"]}; send words as question`)
+	default:
+		return Query(field)
+	}
+}
+
+// Title is what a run is shown as: its question, or else its query as JSON.
+func Title(q subjects.Question) string {
+	if q.Question != "" || q.Query == nil {
+		return q.Question
+	}
+	// Marshal would write the test > as \u003e, which Compact undoes.
+	written, _ := json.Marshal(q.Query)
+	title := jsontext.Value(written)
+	_ = title.Compact(jsontext.PreserveRawStrings(false))
+	return string(title)
 }
 
 // Check tidies a question, and says why it cannot be used.
@@ -99,7 +132,7 @@ func Check(q *subjects.Question) *subjects.Error {
 	}
 	_, isDate := dates.Parse(q.AsOf)
 	switch timeout := Timeout(*q); {
-	case lang.Normalize(q.Question) == "" && !IsWorkflow(*q) && (q.Thread == "" || q.Input == nil):
+	case lang.Normalize(q.Question) == "" && q.Query == nil && !IsWorkflow(*q) && (q.Thread == "" || q.Input == nil):
 		return invalid(`the question is empty; send text, or JSON such as {"question": "…"}`)
 	case max(len(q.Question), len(q.SQL)) > subjects.MaxQuestionBytes:
 		return invalid("the question is over %d bytes; shorten it", subjects.MaxQuestionBytes)
@@ -109,6 +142,12 @@ func Check(q *subjects.Question) *subjects.Error {
 		return invalid("as_of must be a date such as 2023-04-01")
 	case len(q.Thread) > subjects.MaxThreadBytes:
 		return invalid("thread is over %d bytes; use a shorter name", subjects.MaxThreadBytes)
+	case q.Query != nil && q.SQL != "":
+		return invalid("a query takes no sql; leave out one of them")
+	case q.Query != nil && IsWorkflow(*q):
+		return invalid("a query takes no workflow and no graph; leave out one of them")
+	case q.Query != nil:
+		return checkQuery(q.Query)
 	case IsWorkflow(*q):
 		return checkWorkflow(q)
 	}

@@ -14,6 +14,7 @@ func FuzzQuestion(f *testing.F) {
 		"", "東京の売上", "\uFEFF weather\n", "\x93\x8c", "{", `{"question": 7, "id": "q"}`, `{"id": "a.b", "question": "x"}`,
 		`{"sql": " select 1 ", "agents": ["\u30ab\u3099"]}`, `{"question": "\ud800", "timeout": "-1s"}`,
 		`{"question": "x", "as_of": "2023-04-01", "timeout": "30s", "history": [{"role": "user"}], "input": {"a": "<"}, "config": null}`,
+		`{"query": {"metrics": ["a", {"op": "count"}], "by": [], "where": [{"field": "a", "test": ">", "values": [1.50]}]}}`, `{"query": {"filter": 1}}`,
 	} {
 		f.Add([]byte(seed))
 	}
