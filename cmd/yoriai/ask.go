@@ -20,11 +20,16 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
+// askFlags are those of the commands that print an answer.
+type askFlags struct {
+	flags
+	question subjects.Question
+	timeout  time.Duration
+	csv      string
+}
+
 func askCommand() *cobra.Command {
-	var f flags
-	var q subjects.Question
-	var timeout time.Duration
-	var csv string
+	var f askFlags
 	command := &cobra.Command{
 		Use:   "ask QUESTION",
 		Short: "Ask a question, and print its answer",
@@ -37,39 +42,48 @@ Exit status: 0 for complete and no_data, 3 for partial and needs_input, 2 for a 
   yoriai ask --nats nats://127.0.0.1:4222 --json --timeout 30s "先月の売上"`,
 		Args: needs("a question"),
 		RunE: func(command *cobra.Command, args []string) error {
-			q.Question = strings.Join(args, " ")
-			if command.Flags().Changed("timeout") {
-				q.Timeout = timeout.String()
-			}
-			if f.json && csv == standardOutput {
-				return config.Errorf("--json and --csv - both need standard output; give --csv a file")
-			}
-			return f.ask(command.Context(), q, func(c client.Client, answer subjects.Answer) (err error) {
-				switch {
-				case f.json:
-					err = printJSON(answer)
-				case csv == standardOutput:
-					printAnswer(os.Stderr, answer)
-				default:
-					printAnswer(os.Stdout, answer)
-				}
-				if err != nil || csv == "" || answer.Status == subjects.Cancelled {
-					return err
-				}
-				return exportCSV(command.Context(), c, answer, csv)
-			})
+			f.question.Question = strings.Join(args, " ")
+			return f.run(command)
 		},
 	}
+	f.addTo(command)
+	command.Flags().StringVarP(&f.question.Workflow, "workflow", "w", "", "ask through the stored workflow `NAME`, or a definition's file")
+	return command
+}
+
+func (f *askFlags) addTo(command *cobra.Command) {
 	f.addAsCaller(command)
-	set := command.Flags()
+	set, q := command.Flags(), &f.question
 	set.StringArrayVarP(&q.Agents, "agent", "a", nil, "ask exactly the agent `NAME`; repeatable")
-	set.StringVar(&csv, "csv", "", "write all rows of the answer's table to `FILE`, or to standard output for -")
+	set.StringVar(&f.csv, "csv", "", "write all rows of the answer's table to `FILE`, or to standard output for -")
 	set.StringVarP(&q.Thread, "thread", "t", "", "ask in the thread `NAME`, where a follow-up is understood from earlier questions")
-	set.StringVarP(&q.Workflow, "workflow", "w", "", "ask through the stored workflow `NAME`, or a definition's file")
-	set.DurationVar(&timeout, "timeout", 0, "answer with what there is after this long, such as 30s")
+	set.DurationVar(&f.timeout, "timeout", 0, "answer with what there is after this long, such as 30s")
 	set.StringVar((*string)(&q.AsOf), "as-of", "", "count \"last month\" and the like from `DATE`, such as 2023-04-01 (default: today)")
 	set.StringVar(&q.ID, "id", "", "name the run `ID`; asking the same again under it gives the stored answer")
-	return command
+}
+
+// run asks the question, and prints its answer as the flags say.
+func (f *askFlags) run(command *cobra.Command) error {
+	if command.Flags().Changed("timeout") {
+		f.question.Timeout = f.timeout.String()
+	}
+	if f.json && f.csv == standardOutput {
+		return config.Errorf("--json and --csv - both need standard output; give --csv a file")
+	}
+	return f.ask(command.Context(), f.question, func(c client.Client, answer subjects.Answer) (err error) {
+		switch {
+		case f.json:
+			err = printJSON(answer)
+		case f.csv == standardOutput:
+			printAnswer(os.Stderr, answer)
+		default:
+			printAnswer(os.Stdout, answer)
+		}
+		if err != nil || f.csv == "" || answer.Status == subjects.Cancelled {
+			return err
+		}
+		return exportCSV(command.Context(), c, answer, f.csv)
+	})
 }
 
 // ask runs a question to its end, has show print the answer, and exits by its status.
