@@ -22,8 +22,11 @@ const maxFileBytes = 64 << 20
 
 // Case is a question, with what its answer must be. A field that is left out is not checked.
 type Case struct {
-	Question string        `yaml:"question"`
-	AsOf     subjects.Date `yaml:"as_of"`
+	Question string `yaml:"question"`
+	// Query is run in place of Question, which is then only its title. Where there is none, it adds
+	// nothing to Key, so that earlier scores can be resumed.
+	Query *query        `yaml:"query" json:",omitempty"`
+	AsOf  subjects.Date `yaml:"as_of"`
 	// Ask names the agents to put it to, in place of routing it.
 	Ask []string `yaml:"ask"`
 
@@ -57,7 +60,7 @@ func (c Case) Key() string {
 
 // Asked is the question to send.
 func (c Case) Asked() subjects.Question {
-	return subjects.Question{Question: c.Question, AsOf: c.AsOf, Agents: c.Ask}
+	return subjects.Question{Question: c.Question, Query: (*subjects.Query)(c.Query), AsOf: c.AsOf, Agents: c.Ask}
 }
 
 func (c Case) hasContent() bool {

@@ -46,13 +46,46 @@ func TestRowsAreComparedByWhatTheyHold(t *testing.T) {
 	}
 }
 
+func TestACaseMayHaveAQueryInPlaceOfAQuestion(t *testing.T) {
+	const want = `{"metrics":["a"],"where":[{"field":"b","test":"in","values":[0.10,"007",true]}],"from":"2024-01-01","limit":3}`
+	for _, text := range []string{
+		`{"query": ` + want + `, "text": "a"}`,
+		"- {query: {metrics: [a], where: [{field: b, test: in, values: [0.10, 007, true]}], from: 2024-01-01, limit: 3}, text: a}",
+	} {
+		cases, err := Load(testenv.Write(t, t.TempDir(), "cases", text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := cases[0].Score(subjects.Answer{}, subjects.Rows{}).Question; got != want || cases[0].Key() == (Case{Text: list{"a"}}).Key() {
+			t.Errorf("%s is read as %s", text, got)
+		}
+	}
+}
+
+func TestARankingMayKeepThoseThatTie(t *testing.T) {
+	table := subjects.Rows{Columns: make([]subjects.Column, 1), Rows: [][]subjects.Cell{{subjects.Text("a")}, {subjects.Text("b")}}}
+	for query, want := range map[*subjects.Query]Verdict{
+		{Limit: 1}:                             Right,
+		{Limit: 2}:                             Wrong,
+		{Limit: 1, Within: []string{"region"}}: Wrong,
+		nil:                                    Wrong,
+	} {
+		answer := subjects.Answer{Status: subjects.Complete, Query: query}
+		if got := (Case{Rows: &[][]*string{{new("b")}}}).Score(answer, table).Verdict; got != want {
+			t.Errorf("with %+v it is %s", query, got)
+		}
+	}
+}
+
 func TestABadFileNamesItsFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\"question\":\"q\",\"text\":\"a\"}\n\n{\"question\":\"q\",\"row\":[]}": "line 3: field row not found",
 		"{\"question\":\"q\",\"text\":\"a\"}\n{\"question\"":                     "line 2",
-		"- question: q":                        "case 1: it expects nothing",
-		"- {question: q, rows: [[1], [1, 2]]}": "same number of cells",
-		"":                                     "has no cases",
+		"- {query: {metrics: [a], filter: []}, text: a}":                         `line 1: query has no key "filter"`,
+		"- {query: &q {metrics: [*q]}, text: a}":                                 "contains itself",
+		"- question: q":                                                          "case 1: it expects nothing",
+		"- {question: q, rows: [[1], [1, 2]]}":                                   "same number of cells",
+		"":                                                                       "has no cases",
 	} {
 		if _, err := Load(testenv.Write(t, t.TempDir(), "cases", text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/wire"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -40,7 +41,7 @@ type Score struct {
 
 // Score judges an answer, whose own rows are table.
 func (c Case) Score(answer subjects.Answer, table subjects.Rows) Score {
-	s := Score{Key: c.Key(), Question: c.Question, Run: answer.ID, Fallback: fellBack(answer), Usage: answer.Usage}
+	s := Score{Key: c.Key(), Question: wire.Title(c.Asked()), Run: answer.ID, Fallback: fellBack(answer), Usage: answer.Usage}
 	if c.hasContent() {
 		s.Verdict, s.Why = c.judge(answer, table)
 	}
@@ -80,9 +81,7 @@ func (c Case) judge(answer subjects.Answer, table subjects.Rows) (Verdict, strin
 	case c.Status != "":
 		return Wrong, fmt.Sprintf("the status is %s, not %s", answer.Status, c.Status)
 	}
-	// A ranking keeps those that tie for its last place, any of which may be the one expected.
-	tied := c.Rows != nil && answer.Reading != nil && answer.Reading.Rank != nil && answer.Reading.Rank.Limit == len(*c.Rows) &&
-		answer.Reading.Rank.Within == 0 && len(table.Rows) > len(*c.Rows) && len(*c.Rows) > 0
+	tied := c.Rows != nil && keepsTies(answer.Query, len(*c.Rows), len(table.Rows))
 	if c.Rows != nil && ((len(*c.Rows) != len(table.Rows) && !tied) || !holds(table, *c.Rows, c.Ordered && !tied)) {
 		return Wrong, fmt.Sprintf("got %d rows, for %d: %v", len(table.Rows), len(*c.Rows), table.Rows[:min(len(table.Rows), 5)])
 	}
@@ -103,6 +102,12 @@ func (c Case) judge(answer subjects.Answer, table subjects.Rows) (Verdict, strin
 		}
 	}
 	return Right, ""
+}
+
+// keepsTies reports whether a table is longer than expected because a ranking keeps those that tie
+// for its last place, any of which may be the one expected.
+func keepsTies(query *subjects.Query, expected, got int) bool {
+	return query != nil && len(query.Within) == 0 && query.Limit == expected && expected > 0 && got > expected
 }
 
 // holds reports whether some of the table's columns, in some order, have the wanted rows.
