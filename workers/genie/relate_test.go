@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/yoriai/yoriai/internal/databrickstest"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -54,6 +55,29 @@ func TestOnlyLikeFiguresOfBothSidesAreRelated(t *testing.T) {
 		}
 		if got.Status != want || (len(got.Facts) > 0) != (c.lacks == "") || !strings.Contains(got.Text, c.lacks) {
 			t.Errorf("%s: got %s with %v\n%s", name, got.Status, got.Facts, got.Text)
+		}
+	}
+}
+
+func TestOnlyARealSuperlativeKeepsTotalsApart(t *testing.T) {
+	server := databrickstest.New(t)
+	total := script{Columns: seven.Columns, Rows: seven.Rows, SQL: "SELECT SUM(n) FROM sales"}
+	for _, year := range []string{"2022", "2023"} {
+		server.Add(&databrickstest.Space{ID: year, Description: "sales and interest by region", Answer: always(total)})
+	}
+	conn := replicas(t, 1, server, `agents:
+  sales_2022: {WORKSPACE, space_id: "2022", questions_per_minute: 100}
+  sales_2023: {WORKSPACE, space_id: "2023", questions_per_minute: 100}`)
+	for question, want := range map[string]subjects.Status{
+		"Total sales in the East in FY2022":           subjects.Complete,
+		"Total sales in the West in FY2022":           subjects.Complete,
+		"Total interest in the Midwest in FY2022":     subjects.Complete,
+		"Total sales of the largest region in FY2022": subjects.Partial,
+		"The worst total sales in FY2022":             subjects.Partial,
+	} {
+		got := ask(t, conn, "", question, nil)
+		if got.Status != want || strings.Contains(got.Text, "**14**") != (want == subjects.Complete) {
+			t.Errorf("%s: got %s\n%s", question, got.Status, got.Text)
 		}
 	}
 }

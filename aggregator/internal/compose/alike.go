@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -15,8 +17,9 @@ var (
 	aggregate = regexp.MustCompile(`\b(sum|count\w*|avg|mean|min\w*|max\w*|median|mode|percentile\w*|approx\w+|std\w+|var\w+|first\w*|last|last_value|any_value|lag|lead|try_\w+)\s*\(`)
 	// reckoning matches what else makes a figure: arithmetic, a window, and the choice of a top row.
 	reckoning = regexp.MustCompile(`/\s*[\pL\d_.(]+|[\pL\d_)]\s*\*\s*[\d.]+|\d\s*\*|\)\s*[-+*]|\bover\s*\(|\b(?:limit|fetch first) 1\b`)
-	vagueName = regexp.MustCompile(`^(?:total|sum|count|cnt|avg|average|max|min|n|num|value|result|amount|合計|総数|件数|平均|値)?$`)
 )
+
+var vagueName = lexicon.Class("asks-vague-column")
 
 // measure is what can be told of a figure's meaning from outside.
 type measure struct {
@@ -43,7 +46,7 @@ func measureOf(result subjects.Result, column subjects.Column) measure {
 	}
 	if len(result.Rows) == 1 {
 		for i, cell := range result.Rows[0] {
-			if !cell.IsNumber() && !datePart.MatchString(result.Columns[i].Name) && !strings.ContainsAny(cell.String(), "0123456789") {
+			if !cell.IsNumber() && !datePart.In(lang.Fold(result.Columns[i].Name)) && !strings.ContainsAny(cell.String(), "0123456789") {
 				m.labels = append(m.labels, cell.String())
 			}
 		}
@@ -76,7 +79,8 @@ func (m measure) like(other measure) bool {
 	if len(m.inputs) == 0 {
 		return m.name == other.name
 	}
-	return slices.Equal(m.inputs, other.inputs) || m.name == other.name && !vagueName.MatchString(m.name)
+	telling := m.name != "" && !vagueName.Is(lang.Fold(m.name))
+	return slices.Equal(m.inputs, other.inputs) || m.name == other.name && telling
 }
 
 func allAlike(measures []measure) bool {

@@ -11,18 +11,19 @@ import (
 	"github.com/yoriai/yoriai/aggregator/internal/merge"
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 var (
-	datePart = regexp.MustCompile(`(?i)(?:^|_| )(?:year|month|quarter|day|date|yr|fy|ym)$|^(?:年度?|年?月|日|四半期)$`)
+	datePart        = lexicon.Class("asks-date-column")
+	wantsComparison = lexicon.Class("asks-comparison")
+	wantsTotal      = lexicon.Class("asks-total")
+	wantsMore       = lexicon.Class("asks-more-than-total")
 
-	wantsComparison = regexp.MustCompile(`比較|比べ|[年月週期日]比|違い|差|増減|どちら|どっち|\b(?:compar\w+|difference|vs|versus|against|yoy|(?:year|month).o(?:ver|n).(?:year|month))\b`)
-
-	wantsTotal  = regexp.MustCompile(`合計|総数|総額|\b(?:total|sum)\b`)
-	addsRows    = regexp.MustCompile(`(?i)\b(?:sum|count)\s*\(`)
-	doesMore    = regexp.MustCompile(`(?i)\b(?:avg|mean|min|max|median|percentile\w*|round|distinct|approx\w*|over|having|limit|fetch|qualify)\b|\)\s*[/*]`)
-	wantsNoMore = regexp.MustCompile(`平均|最|上位|下位|以上|以下|超|未満|累[計積]|率|割合|\b(?:average|mean|top|most|least|\w+est|than|over|under|cumulative|running|share|rate)\b`)
+	// These two are matched against SQL.
+	addsRows = regexp.MustCompile(`(?i)\b(?:sum|count)\s*\(`)
+	doesMore = regexp.MustCompile(`(?i)\b(?:avg|mean|min|max|median|percentile\w*|round|distinct|approx\w*|over|having|limit|fetch|qualify)\b|\)\s*[/*]`)
 )
 
 // relateSpeakers deals with agents that write their own SQL, and were each asked about their own
@@ -66,7 +67,7 @@ func (s *section) relateSpeakers() {
 			split = append(split, period.Label)
 		}
 	}
-	compares := len(periods) > 1 && wantsComparison.MatchString(lang.Fold(s.in.Question.Question))
+	compares := len(periods) > 1 && wantsComparison.In(lang.Fold(s.in.Question.Question))
 	// Services that each answer in words lack nothing, unless they were to be compared.
 	allWords := len(empty) == len(periods) && len(holders) == len(asked) && !compares
 	switch {
@@ -92,13 +93,13 @@ func (s *section) figureOf(tasks []int) (figure merge.Figure, column subjects.Co
 	question := lang.Fold(s.in.Question.Question)
 	for _, i := range tasks {
 		result := s.results[i]
-		plain := wantsTotal.MatchString(question) && !wantsNoMore.MatchString(question) && addsRows.MatchString(result.SQL) && !doesMore.MatchString(result.SQL)
+		plain := wantsTotal.In(question) && !wantsMore.In(question) && addsRows.MatchString(result.SQL) && !doesMore.MatchString(result.SQL)
 		if result.Status != subjects.ResultOK || len(result.Rows) != 1 || result.Truncated || len(s.tasks[i].Periods) > 1 || (len(tasks) > 1 && !plain) {
 			return merge.Figure{}, column, nil
 		}
 		var numbers []int
 		for c, own := range result.Columns {
-			if result.Rows[0][c].IsNumber() && !datePart.MatchString(own.Name) {
+			if result.Rows[0][c].IsNumber() && !datePart.In(lang.Fold(own.Name)) {
 				numbers = append(numbers, c)
 			}
 		}
@@ -134,7 +135,7 @@ func (s *section) stateFigures(column subjects.Column, figures []named) {
 func (s *section) appendSeries(tasks []int) bool {
 	series := subjects.Rows{Columns: s.results[tasks[0]].Columns}
 	at := slices.IndexFunc(series.Columns, func(c subjects.Column) bool { return c.Type == subjects.TypeDate || c.Type == subjects.TypeTimestamp })
-	if at < 0 || wantsNoMore.MatchString(lang.Fold(s.in.Question.Question)) {
+	if at < 0 || wantsMore.In(lang.Fold(s.in.Question.Question)) {
 		return false
 	}
 	for _, i := range tasks {
