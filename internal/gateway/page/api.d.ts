@@ -3,13 +3,18 @@
 /** A number in a table, with the digits that the source gave it. */
 interface Exact { digits: string }
 type Cell = Exact | string | boolean | null | object;
-interface Column { name: string; type?: string; unit?: string }
+type Role = "label" | "time" | "amount" | "balance" | "rate";
+interface Column { name: string; type?: string; unit?: string; role?: Role }
 interface Rows { columns?: Column[]; rows?: Cell[][]; truncated?: boolean; rows_id?: string; total_rows?: number }
 interface Period { from?: string; to?: string; label?: string }
 interface Problem { code: string; message?: string }
 interface Passage { source: string; heading?: string; text: string }
 interface Group { column: string; grain?: string }
-interface Reading { measures?: object[]; by?: Group[]; share?: object; rank?: object }
+interface Reading { columns?: string[]; measures?: object[]; by?: Group[]; share?: object; rank?: object }
+
+/** The page only sends a query back. /api/v1/query.schema.json describes all of it. */
+interface Query { by?: string[]; list?: string[]; order?: { field: string | object }[]; limit?: number }
+interface Choice { label: string; query?: Query; question?: string }
 
 interface Result extends Rows {
   agent: string; round?: number; task?: string; question?: string; status: string; text?: string; sql?: string;
@@ -19,10 +24,13 @@ interface Result extends Rows {
 interface Answer {
   id: string; question?: string; resolved?: string; thread?: string; status: string; text?: string; workflow?: string;
   periods?: Period[]; reading?: Reading; results?: Result[]; table?: Rows; error?: Problem;
+  query?: Query; basis?: "declared" | "inferred" | "generated"; choices?: Choice[];
 }
 
 interface Progress { event: string; agents?: string[]; agent?: string; task?: string; round?: number; status?: string; message?: string }
-interface Question { id: string; question: string; thread: string; history: { role: string; content: string }[]; workflow?: string }
+interface Question {
+  id: string; question: string; query?: Query; thread: string; history?: { role: string; content: string }[]; workflow?: string;
+}
 interface RunSummary { id: string; question: string; thread?: string; workflow?: string; status: string; accepted: string }
 interface TableCard { name: string; rows?: number; columns?: (Column & { time?: { covers?: Period[] } })[] }
 

@@ -21,6 +21,11 @@ function parse(text) {
     digits ? `${before}{"digits":"${digits}"}` : match));
 }
 
+/** Writes JSON, with the numbers that parse kept as they were. @param {unknown} value @returns {string} */
+export function stringify(value) {
+  return JSON.stringify(value).replace(/\{"digits":"([-+.\deE]+)"\}/g, "$1");
+}
+
 /** @type {Promise<void> | undefined} */
 let asking;
 
@@ -105,7 +110,7 @@ export async function follow(run, onProgress, signal) {
     try {
       const response = typeof run === "string"
         ? await call(`runs/${encodeURIComponent(run)}/events`, { signal })
-        : await call("runs", { method: "POST", body: JSON.stringify(run), headers: { Accept: "text/event-stream" }, signal });
+        : await call("runs", { method: "POST", body: stringify(run), headers: { Accept: "text/event-stream" }, signal });
       run = typeof run === "string" ? run : run.id;
       const answer = await readEvents(response, onProgress);
       if (answer) return answer;

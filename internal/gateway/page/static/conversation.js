@@ -37,7 +37,7 @@ function workflowChoice(chosen) {
 export function conversation(runs, { signal, onChange }, workflow = runs.at(-1)?.workflow ?? "") {
   const thread = runs[0]?.thread ?? `web-${newID()}`;
   // A run that was asked in no thread leads up to the new one. A workflow would add it to its state each time.
-  const earlier = runs.filter((run) => !run.thread).map((run) => ({ role: "user", content: run.resolved ?? run.question }));
+  const earlier = runs.filter((run) => !run.thread && run.question).map((run) => ({ role: "user", content: run.resolved ?? run.question }));
   const turns = html("div", { class: "turns" });
   const input = html("textarea", { rows: 1, required: true, maxlength: 5000, autofocus: true, "aria-label": say("質問", "Question") });
   const choice = workflowChoice(workflow);
@@ -46,19 +46,25 @@ export function conversation(runs, { signal, onChange }, workflow = runs.at(-1)?
   const followUp = say("続けて質問する", "Ask a follow-up");
   input.placeholder = runs.length ? followUp : say("質問を入力", "Ask a question");
 
-  /** @param {string} question */
-  const ask = async (question) => {
+  /** @param {Omit<Question, "id" | "thread">} asked */
+  const start = async (asked) => {
     turns.querySelector(".welcome")?.remove();
     history.replaceState(null, "", `#thread/${encodeURIComponent(thread)}`);
-    const { element, ended } = turn({ id: newID(), question, thread, history: choice.value ? [] : earlier, workflow: choice.value || undefined }, signal, onChange);
+    const { element, ended } = turn({ id: newID(), thread, ...asked }, signal, onChange, choose);
     turns.append(element);
     element.scrollIntoView();
     // A follow-up is read against the answer before it.
     [input.value, input.placeholder, send.disabled] = ["", followUp, true];
     await ended;
     send.disabled = false;
-    if (!element.querySelector(".text")) input.value ||= question;
+    if (!element.querySelector(".text") && !asked.query) input.value ||= asked.question;
     element.scrollIntoView({ behavior: "smooth" });
+  };
+  /** @param {string} question */
+  const ask = (question) => start({ question, history: choice.value ? [] : earlier, workflow: choice.value || undefined });
+  /** A choice stands alone, so it takes no history and no workflow. @param {Choice} chosen */
+  const choose = ({ label, query, question = label }) => {
+    if (!send.disabled) start({ question: query ? label : question, query });
   };
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -70,6 +76,7 @@ export function conversation(runs, { signal, onChange }, workflow = runs.at(-1)?
     event.preventDefault();
     form.requestSubmit();
   });
-  turns.append(...(runs.length ? runs.map((run) => turn(run, signal, run.status === "pending" ? onChange : () => undefined).element) : [welcome(ask)]));
+  const shown = runs.map((run) => turn(run, signal, run.status === "pending" ? onChange : () => undefined, choose).element);
+  turns.append(...(shown.length ? shown : [welcome(ask)]));
   return html("div", { class: "conversation" }, turns, html("div", { class: "dock" }, form));
 }

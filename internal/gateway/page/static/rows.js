@@ -1,3 +1,4 @@
+import { stringify } from "./api.js";
 import { html } from "./dom.js";
 import { say } from "./words.js";
 
@@ -10,7 +11,7 @@ export const isNumber = (cell) => typeof cell === "object" && cell !== null && "
 export function cellText(cell) {
   if (cell === null) return "–";
   if (isNumber(cell)) return cell.digits;
-  return typeof cell === "object" ? JSON.stringify(cell).replace(/\{"digits":"([-+.\deE]+)"\}/g, "$1") : String(cell);
+  return typeof cell === "object" ? stringify(cell) : String(cell);
 }
 
 /** @param {Column} column @returns {boolean} */

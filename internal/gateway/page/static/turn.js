@@ -1,5 +1,5 @@
 // One question: its progress, then its answer and what is behind it.
-import { call, downloadCSV, follow } from "./api.js";
+import { call, downloadCSV, follow, stringify } from "./api.js";
 import { chart } from "./chart.js";
 import { button, html, problem } from "./dom.js";
 import { markdown } from "./markdown.js";
@@ -28,24 +28,30 @@ function evidence(id, result, place) {
       html("blockquote", {}, html("cite", {}, heading ? `${source} › ${heading}` : source), html("p", {}, text))));
 }
 
-/** @param {Answer} answer @returns {HTMLElement[]} */
-function showAnswer(answer) {
+/** @param {Answer} answer @param {(choice: Choice) => void} onChoice @returns {HTMLElement[]} */
+function showAnswer(answer, onChoice) {
   const text = html("div", { class: "text" }, ...markdown(answer.text ?? answer.error?.message ?? ""));
   const plot = plotOf(answer);
   if (plot) text.insertBefore(chart(plot), [...text.querySelectorAll(":scope > .table")].at(-1) ?? text.querySelector(":scope > ul"));
-  if (!answer.results?.length) return [text];
+  const shown = [text];
+  if (answer.choices?.length) {
+    const buttons = answer.choices.map((choice) => button(choice.label, "", () => onChoice(choice)));
+    shown.push(html("div", { class: "choices", role: "group", "aria-label": say("選択肢", "Choices") }, ...buttons));
+  }
+  if (!answer.results?.length) return shown;
   const behind = html("details", {}, html("summary", {}, say("根拠の SQL・行・文書", "SQL, rows and passages behind this")));
   // A run of many tasks has many tables, which are made only if they are wanted.
   behind.addEventListener("toggle", () => behind.append(...(answer.results ?? []).map((result, i) => evidence(answer.id, result, i))), { once: true });
-  return [text, behind];
+  return [...shown, behind];
 }
 
 /**
  * @param {Question | RunSummary} run a question to ask, or a run to follow
  * @param {AbortSignal} signal @param {() => void} onChange called when it is accepted, and when it ends
+ * @param {(choice: Choice) => void} onChoice called when one of the answer's choices is picked
  * @returns {{element: HTMLElement, ended: Promise<void>}}
  */
-export function turn(run, signal, onChange) {
+export function turn(run, signal, onChange, onChoice) {
   const timeline = new Timeline();
   const question = html("h2", { class: "question" }, run.question);
   const notice = html("span", { class: "muted", role: "status" });
@@ -63,11 +69,11 @@ export function turn(run, signal, onChange) {
   };
   const ticking = setInterval(() => timeline.draw(), 200);
   const ended = follow("status" in run ? run.id : run, onProgress, signal).then((answer) => {
-    question.textContent = answer.question ?? run.question;
+    question.textContent = answer.question || run.question || (answer.query ? stringify(answer.query) : "");
     timeline.settle(answer.results ?? []);
     head.replaceChildren(badge(answer.status), html("span", { class: "muted" }, [answer.workflow, answer.id].filter(Boolean).join(" · ")),
       tableOf(answer) ? csvButton(answer.id) : "");
-    card.append(...showAnswer(answer));
+    card.append(...showAnswer(answer, onChoice));
   }).catch((error) => card.replaceChildren(problem(error))).finally(() => {
     clearInterval(ticking);
     element.removeAttribute("aria-busy");
