@@ -45,6 +45,13 @@ type record struct {
 	Heartbeat *Heartbeat     `json:"heartbeat,omitempty"`
 }
 
+// lacksMeaning reports whether a record is a card of tables from before format 2, which tells of no
+// relationship and no deleted rows. A plan made from it would count those rows, so it is passed over,
+// and questions wait for the worker's new card as they do at a first start.
+func (r record) lacksMeaning() bool {
+	return r.Format < 2 && r.Card != nil && len(r.Card.Tables) > 0
+}
+
 // Store writes to the bucket.
 type Store struct {
 	// Pulse is how often a worker sends a heartbeat. Every process must have the same.

@@ -126,6 +126,9 @@ func (agents entries) apply(update journal.Message, at time.Time) {
 	if subjects.CheckName(name) != nil || (!removed && journal.Decode(update.Data, &stored) != nil) {
 		return
 	}
+	if stored.lacksMeaning() {
+		return
+	}
 	e := agents[name]
 	if e == nil {
 		e = &entry{}

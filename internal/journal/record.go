@@ -18,8 +18,10 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// Format is the version of every record that this program writes.
-const Format = 1
+// Format is the version of every record that this program writes. It is raised when a record gains a
+// field that an older process must not ignore. Format 2 has queries, and readings with related rows
+// and tests of two columns, without which a figure would be wrong.
+const Format = 2
 
 var (
 	// ErrStray marks a message that yoriai did not write, such as a reply sent to a forged subject.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/yoriai/yoriai/internal/config"
+	"github.com/yoriai/yoriai/internal/journal"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -98,7 +99,7 @@ func TestEachChannelHasTheWorkflowThatItsEditorsChose(t *testing.T) {
 	must(t, err)
 	record, err := kept.GetLastMsgForSubject(t.Context(), "yoriai.kept.slack.channel."+sales)
 	must(t, err)
-	if !strings.HasPrefix(string(record.Data), `{"format":1,`) || !strings.Contains(string(record.Data), editor) {
+	if !strings.HasPrefix(string(record.Data), fmt.Sprintf(`{"format":%d,`, journal.Format)) || !strings.Contains(string(record.Data), editor) {
 		t.Errorf("the stored choice is %s", record.Data)
 	}
 }
