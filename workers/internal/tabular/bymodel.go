@@ -62,7 +62,7 @@ func (a *agent) byModel(ctx context.Context, card subjects.Card, task subjects.T
 			return read, nil
 		}
 	}
-	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) {
+	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) && !leavesOutDeleted(*task.Reading) {
 		return written, nil
 	}
 	read.Warnings = append(read.Warnings, subjects.Warning{Code: subjects.CodeModelOverruled, Message: l.Sprintf(
@@ -71,10 +71,24 @@ func (a *agent) byModel(ctx context.Context, card subjects.Card, task subjects.T
 	return read, nil
 }
 
+// leavesOutDeleted reports whether the answer will say that deleted rows were left out. The question
+// does not ask for that, so a model's rows that differ cannot be trusted to have done it.
+func leavesOutDeleted(reading subjects.Reading) bool {
+	filters := slices.Clone(reading.Filters)
+	for _, related := range reading.Related {
+		filters = append(filters, related.Filters...)
+	}
+	return slices.ContainsFunc(filters, func(f subjects.Filter) bool { return f.Deleted })
+}
+
 // Write has env's model answer one question about db, which stays open. review sees the result of each
 // statement that runs, and may add to it. Its error goes back to the model to be repaired.
 func Write(ctx context.Context, db Database, env workers.Env, question string, hidden bool, review func(*subjects.Result) error) (subjects.Result, error) {
-	options, err := Options{MaxRows: MostRows, HideValues: hidden}.Settled()
+	schema, err := db.Schema(ctx)
+	if err != nil {
+		return subjects.Result{}, err
+	}
+	options, err := Options{MaxRows: MostRows, HideValues: hidden, Columns: rolesIn(schema)}.Settled()
 	if err != nil {
 		return subjects.Result{}, err
 	}
@@ -84,6 +98,21 @@ func Write(ctx context.Context, db Database, env workers.Env, question string, h
 		return subjects.Result{}, err
 	}
 	return a.write(ctx, card, subjects.Task{Question: question}, nil)
+}
+
+// rolesIn declares the roles that the columns of earlier results came with, so that none is guessed
+// again. Dates are left to be described, which also finds how they are written.
+func rolesIn(schema Schema) map[string]ColumnOptions {
+	roles := []subjects.Role{subjects.RoleLabel, subjects.RoleAmount, subjects.RoleBalance, subjects.RoleRate}
+	declared := map[string]ColumnOptions{}
+	for _, table := range schema.Tables {
+		for _, column := range table.Columns {
+			if role := column.Column.Role; slices.Contains(roles, role) {
+				declared[table.Name+"."+column.Name] = ColumnOptions{Role: role}
+			}
+		}
+	}
+	return declared
 }
 
 // write has the model write one statement, and runs it. layout, if not nil, is the columns to ask for.
@@ -110,7 +139,7 @@ func (a *agent) write(ctx context.Context, card subjects.Card, task subjects.Tas
 			return err
 		}
 		if a.review == nil {
-			giveUnits(card, statement, result.Columns)
+			giveUnitsAndRoles(card, statement, result.Columns)
 		}
 		if err := errors.Join(checkGrounded(card, task, statement), checkMergeable(task, result)); err != nil || a.review == nil {
 			return err
