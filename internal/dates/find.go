@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/lang"
@@ -28,6 +29,10 @@ type Mention struct {
 	Yearless bool
 	// Versus says that the words ask for a comparison with the other period, as 前年比 does.
 	Versus bool
+	// Back is the unit by which it lies before another period, as 前年 and 前年比 lie a year.
+	Back subjects.Grain
+	// Running is the unit that it is the present one of, as "this year" and "year to date" are.
+	Running subjects.Grain
 }
 
 // Find resolves the dates of folded text, in the order they are written, and labels them in l.
@@ -43,6 +48,7 @@ func (c Clock) Find(text string, l lang.Language) []Mention {
 		}
 		mentions = append(mentions, c.resolve(phrases[i]))
 	}
+	c.keepToDate(text, phrases, mentions)
 	for i, p := range phrases {
 		switch {
 		case p.qualifies != 0:
@@ -53,14 +59,50 @@ func (c Clock) Find(text string, l lang.Language) []Mention {
 			mentions = c.anchor(phrases, mentions, i)
 		}
 	}
+	named := slices.Clone(mentions)
 	for i := range mentions {
 		if mentions[i].Ends == nil {
 			mentions[i] = openEnd(text, mentions[i])
+		}
+		if isStartOfChange(mentions[i], named[i], named) {
+			mentions[i].Period = named[i].Period
 		}
 		c.label(&mentions[i], l)
 	}
 	return mentions
 }
+
+// isStartOfChange reports whether "since" or から gives the point that a later period is measured from, as
+// in 2023年は前年から何%伸びた. It then opens no range, which would hold that other period.
+func isStartOfChange(opened, named Mention, all []Mention) bool {
+	return opened.Period.To == "" && opened.Period.From == named.Period.From && slices.ContainsFunc(all, func(other Mention) bool {
+		return !other.Invalid && other.Period.From > named.Period.To
+	})
+}
+
+// keepToDate ends "year to date" today. A year that is named beside it says which year's same days are meant.
+func (c Clock) keepToDate(text string, phrases []phrase, mentions []Mention) {
+	for i, p := range phrases {
+		if !p.toDate {
+			continue
+		}
+		mentions[i].Period.To = c.Today
+		for _, j := range []int{i - 1, i + 1} {
+			if j < 0 || j == len(phrases) || !adjoins(text, p, phrases[j]) || phrases[j].anchored {
+				continue
+			}
+			for _, unit := range []subjects.Grain{subjects.FiscalYear, subjects.Year} {
+				if year := mentions[j].Period; isYear(p.unit) && year == c.Bucket(year.From, unit) {
+					present := subjects.Period{From: c.Bucket(c.Today, unit).From, To: c.Today}
+					days := Shift(present, unit, YearOf(year.From)-YearOf(present.From))
+					mentions[i].Period, mentions[j].Period = days, days
+				}
+			}
+		}
+	}
+}
+
+func isYear(unit subjects.Grain) bool { return unit == subjects.Year || unit == subjects.FiscalYear }
 
 // anchor resolves the 前年同月 of "2023年3月と前年同月" from the nearest phrase that stands by itself.
 func (c Clock) anchor(phrases []phrase, mentions []Mention, i int) []Mention {
@@ -80,14 +122,17 @@ func (c Clock) anchor(phrases []phrase, mentions []Mention, i int) []Mention {
 		from = c.Bucket(c.Today, p.same)
 	}
 	if base < 0 && p.versus {
-		mentions = append(mentions, Mention{Start: p.end, End: p.end, Period: from})
+		mentions = append(mentions, Mention{Start: p.end, End: p.end, Period: from, Running: cmp.Or(p.same, p.unit)})
 	}
 	if p.hasPart() {
 		mentions[i] = Clock{c.Calendar, from.From}.resolve(p)
 		return mentions
 	}
-	moved := shift(from, p.unit, p.offset)
+	moved := Shift(from, p.unit, p.offset)
 	mentions[i].Period, mentions[i].Versus = moved, p.versus
+	if p.offset == -1 {
+		mentions[i].Back = p.unit
+	}
 	// The month before a whole year is a series of comparisons, not a period.
 	mentions[i].Invalid = p.offset != 0 && Overlaps(moved, from)
 	return mentions

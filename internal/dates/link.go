@@ -31,6 +31,11 @@ func joined(text string, a, b phrase) bool {
 	return listJoin.MatchString(between) || rangeJoin.MatchString(between)
 }
 
+// adjoins reports whether nothing but a space or の lies between two phrases.
+func adjoins(text string, a, b phrase) bool {
+	return strings.Trim(text[min(a.end, b.end):max(a.start, b.start)], " の") == ""
+}
+
 // borrow completes phrases from their neighbours: the 4月 of 2022年3月と4月, the 2022年 of
 // 2022年と2023年の3月. A day that finds no month is dropped, since 3日 may as well be a length.
 func borrow(text string, phrases []phrase) []phrase {

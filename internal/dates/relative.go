@@ -15,10 +15,12 @@ type relation struct {
 	anchored bool
 	same     subjects.Grain
 	versus   bool
+	toDate   bool
 }
 
 func (p *phrase) relateBy(r relation) {
 	p.unit, p.offset, p.anchored, p.same, p.versus = r.unit, r.offset, r.anchored, r.same, r.versus
+	p.toDate = r.toDate
 	p.fiscal = p.fiscal || r.unit == subjects.FiscalYear
 }
 
@@ -43,6 +45,12 @@ var relatives = func() map[string]relation {
 	fromToday(subjects.FiscalYear, -2, "一昨年度", "昨年度,去年度,昨期,last fiscal year",
 		"今年度,本年度,当年度,今期,当期,this fiscal year,current fiscal year", "来年度,来期,next fiscal year")
 
+	add("年初来,年初から今日まで,年初から,今年これまで,今年のこれまで,今年ここまで,year to date,year-to-date,ytd,this year to date,this year so far,so far this year",
+		relation{unit: subjects.Year, toDate: true})
+	add("年度初来,期初来,期初から,年度初めから,今年度これまで,今期これまで,fiscal year to date,fiscal year-to-date,fiscal ytd,fytd",
+		relation{unit: subjects.FiscalYear, toDate: true})
+	add("quarter to date,quarter-to-date,qtd", relation{unit: subjects.Quarter, toDate: true})
+	add("月初来,月初から,今月これまで,month to date,month-to-date,mtd,this month so far,so far this month", relation{unit: subjects.Month, toDate: true})
 	fromOther := func(unit subjects.Grain, offset int, same subjects.Grain, words, comparing string) {
 		r := relation{unit: unit, offset: offset, anchored: true, same: same}
 		add(words, r)
@@ -52,7 +60,7 @@ var relatives = func() map[string]relation {
 	}
 	fromOther(subjects.Day, -1, "", "前日,previous day,day before", "前日比,day over day")
 	fromOther(subjects.Week, -1, "", "前週,previous week,week before", "前週比,先週比,week over week,week-over-week")
-	fromOther(subjects.Month, -1, "", "前月,previous month,prior month,month before", "前月比,先月比,対前月,month over month,month-over-month,month on month")
+	fromOther(subjects.Month, -1, "", "前月,previous month,prior month,month before", "前月比,先月比,対前月,month over month,month-over-month,month on month,month-on-month,mom")
 	fromOther(subjects.Quarter, -1, "", "previous quarter,prior quarter", "前四半期比,quarter over quarter,quarter-over-quarter")
 	fromOther(subjects.Year, -1, "", "前年,previous year,prior year,year before", "")
 	fromOther(subjects.FiscalYear, -1, "", "前年度,前期,previous fiscal year,prior fiscal year", "")
@@ -61,7 +69,8 @@ var relatives = func() map[string]relation {
 			"same month of the previous year,same month in the previous year,same month the year before", "前年同月比,昨年同月比,対前年同月")
 	fromOther(subjects.Year, -1, subjects.Day, "前年同日,same day last year", "前年同日比")
 	fromOther(subjects.Year, -1, subjects.Year,
-		"前年同期,昨年同期,前年の同時期,前年同時期,same period last year,same period a year earlier,same period of the previous year,year earlier",
+		"前年同期,昨年同期,去年同期,前年同期間,前年の同期間,前年の同じ期間,前年の同じ時期,昨年の同じ期間,昨年の同じ時期,昨年の同時期,去年の同じ期間,去年の同じ時期,去年の同時期,"+
+			"same days last year,same time last year,same point last year,this time last year,same period a year ago,same quarter last year,前年の同時期,前年同時期,same period last year,same period a year earlier,same period of the previous year,year earlier",
 		"前年比,昨年比,対前年,対前年比,前年同期比,昨対比,year over year,year-over-year,year on year,year-on-year,yoy")
 	fromOther(subjects.Year, -1, subjects.FiscalYear, "前年度同期", "前年度比,昨年度比")
 	fromOther(subjects.Year, 0, "", "同年", "")
@@ -83,13 +92,13 @@ func relativePattern() string {
 	return strings.Join(words, "|")
 }
 
-// shift moves p by n units.
-func shift(p subjects.Period, unit subjects.Grain, n int) subjects.Period {
+// Shift moves p by n units.
+func Shift(p subjects.Period, unit subjects.Grain, n int) subjects.Period {
 	switch unit {
 	case subjects.Day:
 		return subjects.Period{From: AddDays(p.From, n), To: AddDays(p.To, n)}
 	case subjects.Week:
-		return shift(p, subjects.Day, 7*n)
+		return Shift(p, subjects.Day, 7*n)
 	case subjects.Month:
 		return shiftMonths(p, n)
 	case subjects.Quarter, subjects.FiscalQuarter:

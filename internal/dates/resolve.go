@@ -17,7 +17,10 @@ func (c Clock) resolve(p phrase) Mention {
 		if p.fiscal && unit == subjects.Year {
 			unit = subjects.FiscalYear
 		}
-		m.Period = shift(c.Bucket(c.Today, unit), unit, p.offset)
+		m.Period = Shift(c.Bucket(c.Today, unit), unit, p.offset)
+		if p.offset == 0 && !p.hasPart() && !p.anchored {
+			m.Running = unit
+		}
 		if p.hasPart() {
 			start := midnight(m.Period.From)
 			if unit == subjects.Month {
@@ -46,7 +49,7 @@ func (c Clock) trailing(unit subjects.Grain, n int) subjects.Period {
 	if unit == subjects.Month || unit == subjects.Year {
 		next = MonthOf(c.Today).From
 	}
-	return subjects.Period{From: shift(subjects.Period{From: next, To: next}, unit, -n).From, To: AddDays(next, -1)}
+	return subjects.Period{From: Shift(subjects.Period{From: next, To: next}, unit, -n).From, To: AddDays(next, -1)}
 }
 
 // within returns the part of year that p names, and whether there is such a date.

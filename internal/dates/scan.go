@@ -28,6 +28,7 @@ type phrase struct {
 	anchored bool
 	same     subjects.Grain // 前年同月: the unit to take from today if there is no other phrase
 	versus   bool           // 前年比: it asks for a comparison too
+	toDate   bool           // year to date: it ends today
 	trailing int            // the last so many units
 
 	borrowed  bool // its year is a neighbour's
@@ -36,11 +37,10 @@ type phrase struct {
 
 const (
 	numeral    = `(?:\d{1,2}|[一二三四五六七八九十]{1,3})`
-	eras       = `令和|平成|昭和`
 	monthNames = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?`
 	fourDigits = `(?:1[89]|2[01])\d\d`
 
-	jaYear = `(?:(?:(?P<era>` + eras + `|\b[rhs]) ?(?P<year>` + numeral + `|元)|(?P<year>` + fourDigits + `|[一二][〇一二三四五六七八九]{3})) ?(?:(?P<fiscal>年度)|年)` +
+	jaYear = `(?:(?:(?P<era>` + recentEra + `|\b[rhs]) ?(?P<year>` + numeral + `|元)|(?P<year>` + fourDigits + `|[一二][〇一二三四五六七八九]{3})) ?(?:(?P<fiscal>年度)|年)` +
 		`|\bfy ?(?P<fiscal>)(?P<year>` + fourDigits + `)(?:年度)?|(?P<relative>(?:一昨|今|本|当|去|昨|前|来|翌|同)年度?|おととし))`
 	jaPart = `(?:(?P<half>[上下]半?期|[前後]半)|第? ?(?P<quarter>[1-4一二三四]) ?(?:四半期|q\b)|\bq(?P<quarter>[1-4]))`
 	// 3月の1日 is left out, since it so often goes on あたり.
@@ -50,7 +50,7 @@ const (
 	enMonth = `\b(?P<month>` + monthNames + `)\b\.?`
 	enDay   = `(?P<day>\d{1,2})(?:st|nd|rd|th)?\b`
 	enYear  = `(?:\b(?P<fiscal>fy ?|fiscal (?:year )?|financial year )(?P<year>` + fourDigits + `|\d\d)\b` +
-		`|(?:\b(?:calendar )?year )?\b(?P<year>` + fourDigits + `)\b(?P<fiscal> fiscal year)?` +
+		`|(?:\b(?:calendar year|calendar|year) )?\b(?P<year>` + fourDigits + `)\b(?P<fiscal> fiscal year)?` +
 		`|\b(?P<relative>(?:this|last|next|previous|current|prior) (?:fiscal )?year)\b)`
 	enPart = `\b(?:q(?P<quarter>[1-4])|h(?P<half>[12])|(?P<quarter>first|second|third|fourth|1st|2nd|3rd|4th) quarter|(?P<half>first|second|1st|2nd) half)\b`
 	enOf   = `(?:,? | of (?:the )?| in |-)`
@@ -155,7 +155,6 @@ func standsAlone(text string, p phrase) bool {
 }
 
 var (
-	eraZero  = map[string]int{"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
 	ordinals = map[string]int{
 		"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "元": 1, "a": 1,
 		"上期": 1, "上半期": 1, "前半": 1, "下期": 2, "下半期": 2, "後半": 2, "上旬": 1, "中旬": 2, "下旬": 3, "末": 4, "末日": 4,
@@ -174,7 +173,7 @@ func fill(pattern *regexp.Regexp, text string, at []int) phrase {
 		n := count(word)
 		switch name {
 		case "era":
-			era = eraZero[word]
+			era = EraYear(word, "1") - 1
 		case "year":
 			p.year = n
 			p.bare = word == text[p.start:p.end]
@@ -240,6 +239,8 @@ func unitOf(word string) subjects.Grain {
 		return subjects.Day
 	case "週", "week":
 		return subjects.Week
+	case "四半期", "quarter":
+		return subjects.Quarter
 	case "年", "year":
 		return subjects.Year
 	default:
