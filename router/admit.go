@@ -13,6 +13,7 @@ import (
 	"github.com/yoriai/yoriai/internal/journal"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/internal/wire"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -66,6 +67,9 @@ func (r *router) newRun(caller string, question subjects.Question, msg consume.M
 		Accepted: msg.Time, Deadline: msg.Time.Add(wire.Timeout(question)),
 		MaxRounds: r.MaxRounds, TraceParent: msg.TraceParent,
 		Lane: r.paces.lane(caller, msg.Time),
+	}
+	if question.Query != nil {
+		run.Language = query.Language(*question.Query)
 	}
 	if run.ID == "" {
 		run.ID = wire.SequenceID(msg.Seq)

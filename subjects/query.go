@@ -47,7 +47,7 @@ type Field struct {
 
 	Op Op     `json:"op,omitempty"`
 	Of *Field `json:"of,omitempty"`
-	// To is the divisor of OpRatio, and what OpDifference subtracts.
+	// To is the divisor of OpRatio and OpPercentage, and what OpDifference subtracts.
 	To *Field `json:"to,omitempty"`
 	// Per computes Of for each of these groups first. Op then makes one figure of them, such as the average per day.
 	Per []string `json:"per,omitempty"`
@@ -64,6 +64,7 @@ type Field struct {
 // The operations that a Query applies to figures, once the sources' rows are merged.
 const (
 	OpRatio         Op = "ratio"
+	OpPercentage    Op = "percentage" // a ratio, times 100
 	OpDifference    Op = "difference"
 	OpShare         Op = "share" // a percentage of the total
 	OpRank          Op = "rank"  // 1 for the highest

@@ -73,14 +73,14 @@ func TestHiddenValuesReachNeitherCardsNorPrompts(t *testing.T) {
 			"SELECT": writes("SELECT json(name) FROM customers", "SELECT name, budget FROM customers", "SELECT * FROM shop"),
 		}.serve(t, "tool_calls: json")
 		s := startShop(t, "hide_values: true", settings+"\nplanner: "+planner)
-		s.in(t, "t", "List whales").is(t, want{says: []string{"Acme", "4000"}})
+		s.in(t, "t", "List whales").is(t, want{says: []string{"Acme", "4,000"}})
 		s.in(t, "t", "Now do that again, though quicker")
 		cards, err := s.Agents(t.Context())
 		seen := fmt.Sprint(cards, err)
 		for _, call := range server.Calls() {
 			seen += call.Body
 		}
-		if strings.Contains(seen, "Acme") || strings.Contains(seen, "Highlands") || strings.Contains(seen, "4000") {
+		if strings.Contains(seen, "Acme") || strings.Contains(seen, "Highlands") || strings.Contains(seen, "4000") || strings.Contains(seen, "4,000") {
 			t.Errorf("%s: a value is in %s", planner, seen)
 		}
 		s.send(t, subjects.Question{Question: `Budget of customers with name "Cyan"`, Agents: []string{"shop"}}).is(t, want{says: []string{"4"}})

@@ -33,7 +33,7 @@ func TestMinistryFigures(t *testing.T) {
 	}
 
 	compared := s.ask(t, "東京都における2023/3と2022/3の感染者数の比較")
-	compared.is(t, want{agents: both, table: "2023年3月,23072 2022年3月,247810", says: []string{"224,738", "-90.7%"}})
+	compared.is(t, want{agents: both, table: "2023年3月,23072,-224738,-90.689641 2022年3月,247810,,", says: []string{"224,738", "-90.7%"}})
 	if got := compared.fact("difference") + " " + compared.fact("percent_change"); got != "-224738 -90.689641" {
 		t.Errorf("the facts are %s", got)
 	}

@@ -72,7 +72,7 @@ func TestOneRoundCostsOneCallForEachJob(t *testing.T) {
 		says(askBoth + `, "merge": "sum"}`), writes("select sum(sales) from TABLE;"), says("Sales went from 24 to 240, up by 216."),
 	})
 	got := s.ask(t, "Compare sales in 2022 with 2021")
-	got.is(t, want{table: "2022,240 2021,24", says: []string{"Sales went from 24 to 240"}})
+	got.is(t, want{table: "2022,240,216,900 2021,24,,", says: []string{"Sales went from 24 to 240"}})
 	if got.Planner != "model" || len(server.Calls()) != 4 || got.Usage.Calls != 4 || got.Warnings != nil || !strings.HasPrefix(got.Results[0].SQL, "select") {
 		t.Errorf("%d calls gave %+v", len(server.Calls()), got.Answer)
 	}

@@ -44,7 +44,7 @@ func TestMariaDB(t *testing.T) {
 			"Points by league", "Points in the North", "Which league has the highest points?", "Points by month", "Points by day",
 			"Points by month and team", "Top team by points in each month", "Top team by points in each league",
 			"Compare points by team in January 2022 and February 2022", "List the teams", "2021年度の補助金額", "年度別の補助金額",
-			"Rainfall by month", "Snowfall by month", "Fogginess by month", "Fogginess by year", "Rainfall in January 2022",
+			"Rainfall by month", "Snowfall by month", "Fogginess by month", "Total fogginess by year", "Rainfall in January 2022",
 		} {
 			wanted := lite.ask(t, question)
 			if wanted.table() == "" {

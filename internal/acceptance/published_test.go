@@ -27,7 +27,7 @@ func TestQuestionsOnPublishedTables(t *testing.T) {
 		},
 		"estimates": {file: "FEH_00200524_260712002121.csv",
 			says:     map[string]string{"2024年の東京都の総人口": "14,178千人", "2024年の総人口": "123,802千人", "2024年の女性の日本人人口": "61,846千人"},
-			declines: map[string]string{"2024年の合計": "columns.人口.totals", "東京都の総人口の推移": "unpivot"},
+			declines: map[string]string{"2024年の合計": "重なって", "東京都の総人口の推移": "列が分かれて"},
 		},
 		"estimates unpivoted": {file: "FEH_00200524_260712002121.csv", keys: "unpivot: {names: [年], value: 人数}, columns: {人口: {totals: [日本人人口]}}",
 			says: map[string]string{"東京都の総人口": "**14,178千人**(2024 時点)", "2020年の人数": "126,146千人", "2020年と2024年の東京都の人数の比較": "130千人"},

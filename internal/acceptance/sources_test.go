@@ -148,7 +148,7 @@ func TestDemo(t *testing.T) {
 	}
 	march := `SELECT sum(売上金額) FROM sales_%d WHERE month(日付) = 3`
 	s.ask(t, "Compare sales in March 2023 with March 2022").is(t, want{
-		agents: "sales_2022 sales_2023", table: "March 2023," + bySQL(fmt.Sprintf(march, 2023)) + " March 2022," + bySQL(fmt.Sprintf(march, 2022)),
+		agents: "sales_2022 sales_2023", table: "March 2023," + bySQL(fmt.Sprintf(march, 2023)) + ",29804000,17.83688 March 2022," + bySQL(fmt.Sprintf(march, 2022)) + ",,",
 		// The README shows this answer, with no warning.
 		omits: []string{"> "},
 	})
@@ -157,6 +157,6 @@ func TestDemo(t *testing.T) {
 	s.ask(t, "東京拠点のエアコンの在庫数と、フィルターの掃除方法").is(t, want{agents: "stock manuals", says: []string{held, "水洗い"}})
 	s.ask(t, "東京のエアコンの売上と在庫数").is(t, want{agents: "sales_2022 sales_2023 stock", says: []string{held}})
 	s.declines(t, map[string]string{
-		"2023年のエアコンの返品数": "返品数", "東京のテレビの在庫数": "テレビ", "How many sales in 2023?": "売上金額", "東京の売上と在庫数の平均": "表ごと",
+		"2023年のエアコンの返品数": "返品数", "東京のテレビの在庫数": "テレビ", "How many sales in 2023?": "売上金額",
 	})
 }

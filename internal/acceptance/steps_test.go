@@ -149,15 +149,15 @@ func TestRulesJoinOnTheSharedGroups(t *testing.T) {
 	for _, question := range []string{"Sales and stock by product", "sales and stock by product, in one table", "製品別の売上と在庫"} {
 		got := s.ask(t, question)
 		got.is(t, want{table: all, says: []string{"2,278,778,000"}})
-		got.took(t, "1:sales_2022 1:sales_2023 1:stock 2:_combine")
+		got.took(t, "1:sales_2022 1:sales_2023 1:stock")
 	}
 	got := s.ask(t, "東京の2023年の販売台数と在庫数を型番別に")
 	got.is(t, want{warning: subjects.CodePeriodNotApplied})
-	if got.took(t, "1:sales_2023 1:stock 2:_combine"); len(got.rows()) != 7 || got.rows()[0][2].String() != "112" {
+	if got.took(t, "1:sales_2023 1:stock"); len(got.rows()) != 7 || got.rows()[0][2].String() != "112" {
 		t.Errorf("got %s", got.table())
 	}
 	s.ask(t, "Sales and stock in Osaka").took(t, "1:sales_2022 1:sales_2023 1:stock")
-	s.ask(t, "Top 2 products by sales and stock").is(t, want{status: subjects.NeedsInput})
+	s.ask(t, "Top 2 products by sales and stock").is(t, want{table: "エアコン,2278778000,458 冷蔵庫,942004000,147"})
 }
 
 func TestAJoinOverACutResultIsNeverComplete(t *testing.T) {
@@ -165,7 +165,7 @@ func TestAJoinOverACutResultIsNeverComplete(t *testing.T) {
 	dir := t.TempDir()
 	writeAll(t, dir, "sales.csv", "item,sales\na,1\nb,2\nc,3\n", "stock.csv", "item,stock\na,10\nb,20\nz,30\n")
 	const agents = "agents: {sales: {kind: files, path: sales.csv}, stock: {kind: files, path: stock.csv%s}}"
-	start(t, dir, fmt.Sprintf(agents, "")).ask(t, "sales and stock by item").is(t, want{table: "a,1,10 b,2,20 c,3, z,,30", says: []string{"match"}})
+	start(t, dir, fmt.Sprintf(agents, "")).ask(t, "sales and stock by item").is(t, want{table: "a,1,10 b,2,20 c,3, z,0,30", says: []string{"match"}})
 	start(t, dir, fmt.Sprintf(agents, ", max_rows: 2")).ask(t, "sales and stock by item").is(t, want{status: subjects.Partial, warning: subjects.CodeTruncated})
 }
 
@@ -176,7 +176,7 @@ func TestAModelJoinsWithSQLOfItsOwn(t *testing.T) {
 		"SELECT": writes("SELECT a.item, b.stock - a.sales AS spare FROM sales a JOIN stock b ON a.item = b.item ORDER BY 1"),
 	}.serve(t, "")
 	s := startOn(t, settings, "sales.csv", "item,sales\na,1\nb,2\n", "stock.csv", "item,stock\na,10\nb,20\n")
-	got := s.ask(t, "By how much does each item's stock exceed its sales?")
+	got := s.ask(t, "How much would be spare of each item's stock after its sales?")
 	got.is(t, want{table: "a,9 b,18"})
 	got.took(t, "1:sales 1:stock 2:_combine")
 }

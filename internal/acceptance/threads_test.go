@@ -74,7 +74,7 @@ func TestAFragmentThatDoesNotFitIsNotAnsweredByItself(t *testing.T) {
 	s.in(t, "t", "大阪は？").is(t, want{table: s.ask(t, "2022年の大阪の売上").table()})
 
 	s.in(t, "t", "2022年の東京以外の売上")
-	s.in(t, "t", "大阪も除いて").is(t, want{status: subjects.NeedsInput})
+	s.in(t, "t", "大阪も除いて").is(t, want{table: s.ask(t, "2022年の東京と大阪以外の売上").table()})
 
 	// The stock has no dates, and the sales that have are no longer the subject.
 	s.in(t, "t", "福岡の在庫数")
@@ -92,10 +92,10 @@ func TestThreadsAreApartAndHistoryServesAsOne(t *testing.T) {
 			t.Errorf("another's thread was used: %+v", got.Answer)
 		}
 	}
-	s.in(t, "t", "and in 2022?").is(t, want{table: "120", says: []string{"Sales of North in 2022"}})
+	s.in(t, "t", "and in 2022?").is(t, want{table: "120", says: []string{"Sales for North in 2022"}})
 	s.send(t, subjects.Question{Question: "and South?", History: []subjects.Message{
 		{Role: "user", Content: "Sales of North in March 2021"}, {Role: "assistant", Content: "1"}, {Role: "user", Content: "and in 2022?"},
-	}}).is(t, want{table: "10", says: []string{"Sales of South in March 2022"}})
+	}}).is(t, want{table: "10", says: []string{"Sales for South in March 2022"}})
 }
 
 func TestAModelCompletesWhatTheRulesCannot(t *testing.T) {

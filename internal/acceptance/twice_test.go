@@ -61,5 +61,5 @@ INSERT INTO loans VALUES (1, 1, 5), (2, 1, 6), (3, 2, 8);`)
 	s := start(t, dir, "agents: {club: {kind: sql, driver: sqlite, dsn: club.db}}")
 	s.answers(t, map[string]string{"How many members have loans?": "3", "Which book has the fewest loans?": "Kokoro,1"})
 	s.ask(t, "Which member has the highest fine?").is(t, want{status: subjects.Complete, says: []string{"Bob"}, omits: []string{"11"}})
-	s.declines(t, map[string]string{"Which member has the fewest loans?": "no matching row", "members with fewer than 2 loans": "no matching row"})
+	s.answers(t, map[string]string{"Which member has the fewest loans?": "Cy,4,0", "members with fewer than 2 loans": "Ann,1,1 Ann,2,1 Bob,3,1 Cy,4,0"})
 }

@@ -14,12 +14,12 @@ import (
 // unless the source is alone: then it applies them too, so that many groups need not travel.
 func Lower(r subjects.Reading, stored subjects.Grain, alone bool) subjects.Reading {
 	low := subjects.Reading{
-		Filters: r.Filters, Periods: r.Periods, DateColumn: r.DateColumn,
+		Filters: r.Filters, Related: r.Related, Periods: r.Periods, DateColumn: r.DateColumn,
 		Columns: r.Columns, Distinct: r.Distinct, Measures: r.Measures, By: slices.Concat(r.By, r.Per),
 	}
 	if len(r.Measures) == 0 {
 		// The first rows of the whole are among the first rows of the parts.
-		low.Rank = r.Rank
+		low.Rank, low.Latest = r.Rank, r.Latest
 		return low
 	}
 	// A source may give groups in different units, if nothing will add or compare them.

@@ -132,6 +132,10 @@ func (p Plan) Language(asked lang.Language) lang.Language {
 type Part struct {
 	// Reading says how. Without one, each result is shown by itself.
 	Reading *subjects.Reading `json:"reading,omitempty"`
+	// The first part of a Query has it, with what its figures rest on and, unless it lists rows, how they are derived.
+	Query      *subjects.Query `json:"query,omitempty"`
+	Basis      subjects.Basis  `json:"basis,omitempty"`
+	Derivation *Derivation     `json:"derivation,omitempty"`
 	// Open says that a model chooses the groups, so they are known only from the results.
 	Open bool `json:"open,omitempty"`
 	// Periods are what the tasks should cover between them.
@@ -166,6 +170,11 @@ type Verdict struct {
 	Status subjects.Status `json:"status"`
 	Text   string          `json:"text"`
 	Error  *subjects.Error `json:"error,omitempty"`
+	// Choices can be asked next.
+	Choices []subjects.Choice `json:"choices,omitempty"`
+	// Query is one that was not run, since no source has its dates. Columns are those that its table would have had.
+	Query   *subjects.Query   `json:"query,omitempty"`
+	Columns []subjects.Column `json:"columns,omitempty"`
 }
 
 // Failure returns the plan that ends a run with err.
@@ -175,9 +184,9 @@ func Failure(l lang.Language, err *subjects.Error) Plan {
 }
 
 // Decline returns the plan that ends a run by asking for more.
-func Decline(text string) Plan {
+func Decline(text string, choices ...subjects.Choice) Plan {
 	err := &subjects.Error{Code: subjects.CodeNotUnderstood, Message: text}
-	return Plan{Verdict: &Verdict{Status: subjects.NeedsInput, Text: lang.Markdown(text), Error: err}}
+	return Plan{Verdict: &Verdict{Status: subjects.NeedsInput, Text: lang.Markdown(text), Error: err, Choices: choices}}
 }
 
 // UnknownAgent says the same of an agent that does not exist and of one that is another caller's.

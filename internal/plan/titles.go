@@ -60,3 +60,16 @@ func GroupType(group subjects.Group) subjects.ColumnType {
 	}
 	return subjects.TypeText
 }
+
+// FoldTitle heads the figure that a reading's Over makes of a measure with the given title.
+func FoldTitle(r subjects.Reading, title string, l lang.Language) string {
+	switch r.Over {
+	case "", subjects.OpSum:
+		return title
+	case subjects.OpCount:
+		per := GroupName(r.Per[0], l)
+		return l.Pick(per+"数", "number of "+lang.Plural(lang.Singular(per)))
+	default:
+		return MeasureTitle(subjects.Measure{Op: r.Over, Column: title}, l)
+	}
+}

@@ -18,6 +18,9 @@ type Turn struct {
 	Question string
 	AsOf     subjects.Date
 	Status   subjects.Status
+	// Query is the one that was run, if any, and Choices are those that the answer offered.
+	Query   *subjects.Query
+	Choices []subjects.Choice
 	// Text is the start of the answer.
 	Text string
 	// Agents were asked, and Asking are those of them that wanted to know more.
@@ -43,6 +46,7 @@ func TurnOf(run Run, answer subjects.Answer) Turn {
 		}
 	}
 	t.ID, t.Workflow, t.Paused = run.ID, answer.Workflow, answer.Error != nil && answer.Error.Code == subjects.CodeApprovalNeeded
+	t.Query, t.Choices = answer.Query, answer.Choices
 	if Hidden(answer.Results) {
 		t.Text = ""
 		return t

@@ -43,7 +43,7 @@ const (
 var (
 	// opsWithPer make one figure of the figures of several groups.
 	opsWithPer = []subjects.Op{subjects.OpSum, subjects.OpAverage, subjects.OpCount, subjects.OpMin, subjects.OpMax, subjects.OpMedian}
-	opsWithTo  = []subjects.Op{subjects.OpRatio, subjects.OpDifference}
+	opsWithTo  = []subjects.Op{subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference}
 	ops        = slices.Concat(opsWithPer, []subjects.Op{subjects.OpDistinct}, opsWithTo, []subjects.Op{
 		subjects.OpShare, subjects.OpRank, subjects.OpRunningTotal, subjects.OpMovingAverage, subjects.OpChange, subjects.OpGrowth,
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/llm"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -139,7 +140,7 @@ func (r request) accept(p proposal) (plan.Plan, error) {
 		if strings.TrimSpace(p.Missing) == "" {
 			return plan.Plan{}, errors.New(`there are no tasks, and "missing" does not say what the agents lack`)
 		}
-		next := plan.Decline(r.Language.Sprintf("この質問に答えられるエージェントがありません: %s", "No agent can answer this question: %s", lang.Clip(p.Missing, 300)))
+		next := plan.Decline(r.Language.Sprintf("この質問に答えられるエージェントがありません: %s", "No agent can answer this question: %s", lang.Clip(p.Missing, 300)), r.orSuggestions(nil)...)
 		next.Periods = periods
 		r.addUnread(&next)
 		return next, nil
@@ -156,16 +157,16 @@ func (r request) accept(p proposal) (plan.Plan, error) {
 		return plan.Plan{}, err
 	}
 	next := plan.Plan{Periods: periods}
-	tables := slices.DeleteFunc(slices.Clone(chosen), func(c candidate) bool { return len(c.Card.Tables) == 0 })
-	if groups := lanes(tables, periods); reading != nil && len(tables) > 1 && (len(groups) == 1 || partitioned(groups)) {
+	tables := slices.DeleteFunc(slices.Clone(chosen), func(c meaning.Candidate) bool { return len(c.Card.Tables) == 0 })
+	if groups := meaning.Lanes(tables, periods); reading != nil && len(tables) > 1 && (len(groups) == 1 || meaning.Partitioned(groups)) {
 		r.addPart(&next, plan.Part{Reading: reading, Open: true, Periods: periods}, r.question, groups)
 		for i := range next.Tasks {
 			next.Tasks[i].Merge = reading.Measures[0].Op
 		}
 	}
-	rest := slices.DeleteFunc(chosen, func(c candidate) bool { return asks(next, c.Card.Name) })
-	for _, lane := range lanes(rest, periods) {
-		r.addPart(&next, plan.Part{Periods: periods}, r.question, [][]candidate{lane})
+	rest := slices.DeleteFunc(chosen, func(c meaning.Candidate) bool { return asks(next, c.Card.Name) })
+	for _, lane := range meaning.Lanes(rest, periods) {
+		r.addPart(&next, plan.Part{Periods: periods}, r.question, [][]meaning.Candidate{lane})
 	}
 	for i, task := range next.Tasks {
 		next.Tasks[i].Question = p.questionFor(task.Agent)
@@ -242,7 +243,7 @@ func (r request) inTime() request {
 	periods := dates.Periods(r.question.Mentions)
 	var kept []subjects.Card
 	for i := range r.Cards {
-		if c := wholeAgent(&r.Cards[i]); len(r.Question.Agents) > 0 || slices.ContainsFunc(r.needed(c, periods), c.is) {
+		if c := meaning.WholeAgent(&r.Cards[i]); len(r.Question.Agents) > 0 || slices.ContainsFunc(r.needed(c, periods), isAgentOf(c)) {
 			kept = append(kept, *c.Card)
 		}
 	}
@@ -252,13 +253,16 @@ func (r request) inTime() request {
 	return r
 }
 
-func (c candidate) is(other candidate) bool { return c.Card == other.Card }
+// isAgentOf returns the test for being the same agent as c.
+func isAgentOf(c meaning.Candidate) func(meaning.Candidate) bool {
+	return func(other meaning.Candidate) bool { return c.Card == other.Card }
+}
 
 // chosenBy checks the proposal's agents against the cards.
-func (r request) chosenBy(p proposal, periods []subjects.Period) ([]candidate, error) {
-	var chosen []candidate
+func (r request) chosenBy(p proposal, periods []subjects.Period) ([]meaning.Candidate, error) {
+	var chosen []meaning.Candidate
 	picked := func(name string) bool {
-		return slices.ContainsFunc(chosen, func(c candidate) bool { return c.Card.Name == name })
+		return slices.ContainsFunc(chosen, func(c meaning.Candidate) bool { return c.Card.Name == name })
 	}
 	for _, task := range p.Tasks {
 		if picked(task.Agent) {
@@ -267,7 +271,7 @@ func (r request) chosenBy(p proposal, periods []subjects.Period) ([]candidate, e
 		if err := r.checkTask(task); err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, wholeAgent(r.card(task.Agent)))
+		chosen = append(chosen, meaning.WholeAgent(r.card(task.Agent)))
 	}
 	if len(r.Question.Agents) > 0 {
 		if len(chosen) < len(r.Cards) {
@@ -280,12 +284,12 @@ func (r request) chosenBy(p proposal, periods []subjects.Period) ([]candidate, e
 	}
 	for _, c := range chosen {
 		needed := r.needed(c, periods)
-		if !slices.ContainsFunc(needed, c.is) {
-			return nil, fmt.Errorf("%s holds only %s, which the question is not about", c.Card.Name, dates.Spans(lang.English, c.covers...))
+		if !slices.ContainsFunc(needed, isAgentOf(c)) {
+			return nil, fmt.Errorf("%s holds only %s, which the question is not about", c.Card.Name, dates.Spans(lang.English, c.Covers...))
 		}
 		for _, other := range needed {
 			if !picked(other.Card.Name) {
-				return nil, fmt.Errorf("%s holds part of the question's dates (%s), so ask it too", other.Card.Name, dates.Spans(lang.English, other.covers...))
+				return nil, fmt.Errorf("%s holds part of the question's dates (%s), so ask it too", other.Card.Name, dates.Spans(lang.English, other.Covers...))
 			}
 		}
 	}
@@ -293,14 +297,14 @@ func (r request) chosenBy(p proposal, periods []subjects.Period) ([]candidate, e
 }
 
 // needed returns those of c and the agents with the same thing for other dates that hold any of periods.
-func (r request) needed(c candidate, periods []subjects.Period) []candidate {
-	all := []candidate{c}
+func (r request) needed(c meaning.Candidate, periods []subjects.Period) []meaning.Candidate {
+	all := []meaning.Candidate{c}
 	for i := range r.Cards {
-		if other := wholeAgent(&r.Cards[i]); other.Card != c.Card && stem(other) == stem(c) && !concurrent(other, c, nil) {
+		if other := meaning.WholeAgent(&r.Cards[i]); other.Card != c.Card && other.Stem() == c.Stem() && !meaning.Concurrent(other, c, nil) {
 			all = append(all, other)
 		}
 	}
-	return inPeriods(all, periods, r.Clock.Today)
+	return meaning.InPeriods(all, periods, r.Clock.Today)
 }
 
 // reading is how the proposal's results merge, or nil if they are only shown.

@@ -3,21 +3,23 @@ package supervisor
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/terms"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// byRules plans from the cards alone: in one round, or else in steps or as a join.
+// byRules plans from the cards alone: in one round, or else in steps.
 func (r request) byRules() plan.Plan {
 	var next plan.Plan
 	if !r.planSteps(&next) {
-		if next = r.plainly(); !isRead(next) || next.Verdict != nil || len(next.Parts) > 1 {
-			r.planJoin(&next)
-		}
+		next = r.plainly()
 	}
 	r.addNamed(&next)
 	r.addUnread(&next)
@@ -28,8 +30,13 @@ func (r request) byRules() plan.Plan {
 // their sources could be read.
 func (p *Planner) Forecast(in plan.Input) []string {
 	r := request{Input: in, reader: &p.reader}.about(in.Question.Question)
-	r.settleYears()
-	next := r.byRules()
+	var next plan.Plan
+	if in.Question.Query != nil {
+		next = r.byQuery(*in.Question.Query)
+	} else {
+		r.settleYears()
+		next = r.byRules()
+	}
 	if len(next.Later) > 0 {
 		return nil // Nobody knows yet whom the later steps are for.
 	}
@@ -43,32 +50,55 @@ func (p *Planner) Forecast(in plan.Input) []string {
 // plainly plans one round. Tables come first, since a reading accounts for every word.
 func (r request) plainly() plan.Plan {
 	var next plan.Plan
-	matches, doubt := r.reader.Read(r.question, r.Cards)
-	speakers := r.speakers(r.question, doubt != nil && doubt.Near)
-	if doubt != nil && doubt.Figure != "" {
-		// A service that knows other words of the question would answer only half of it.
-		speakers = slices.DeleteFunc(speakers, func(c candidate) bool { return !searches(c.Card) && describedBy(c.Card, doubt.Figure) == nil })
+	matches, doubt := r.read(r.question)
+	speakers := r.speakers(r.question, doubt != nil && doubt.Near && !asksHow.In(r.question.Folded))
+	if doubt != nil {
+		speakers = slices.DeleteFunc(speakers, func(c meaning.Candidate) bool { return !r.mayAnswerInstead(c.Card, doubt) })
 	}
 	switch {
 	case len(matches) > 0 && (!matches[0].Vague || len(speakers) == 0):
 		r.addMatches(&next, r.question, matches)
 		r.fillGaps(&next, speakers)
 	case doubt != nil && !doubt.Unplaced() && doubt.Near:
-		next = plan.Decline(doubt.Text)
+		next.Verdict = r.notUnderstood(doubt)
 	case doubt != nil && r.splitInTwo(&next):
 	default:
 		r.addSpeakers(&next, r.question, speakers)
-		// Where some table was spoken of, finding no passage means that it was misread.
-		if next.Verdict == nil && (len(speakers) == 0 || doubt != nil && (doubt.Near || doubt.About)) {
+		// Where a table was spoken of, or a figure asked for, finding no passage means that it was misread.
+		switch {
+		case next.Verdict != nil:
+		case len(matches) > 0:
+			next.Verdict = plan.Decline(r.Language.Pick("どの数値や項目について尋ねているかが分かりません。", "It is not clear which figure or column is asked for."),
+				r.orSuggestions(rules.Offer([]subjects.Query{matches[0].Query}, r.input()))...).Verdict
+		case len(speakers) == 0 || doubt != nil && (doubt.Near || doubt.About || doubt.AsksFigure || doubt.Analyses):
 			next.Verdict = r.notUnderstood(doubt)
 		}
 	}
 	return next
 }
 
+// mayAnswerInstead reports whether an agent that takes text may be asked what the tables could not answer.
+func (r request) mayAnswerInstead(card *subjects.Card, doubt *rules.Doubt) bool {
+	switch {
+	case !searches(card):
+		// A service that knows other words of the question would answer only half of it.
+		return doubt.Figure == "" || describedBy(card, doubt.Figure) != nil
+	case asksHow.In(r.question.Folded):
+		return true
+	case doubt.Computes:
+		return false
+	case !doubt.About || !doubt.AsksFigure || len(card.Terms) == 0:
+		return true
+	}
+	// A question for a figure is not answered by a passage that only shares the tables' nouns.
+	own := slices.DeleteFunc(slices.Clone(doubt.Unknown), func(word string) bool { return meaning.ConceptOf(lang.Fold(word)).Name != "" })
+	words := slices.DeleteFunc(terms.Words(lang.Fold(strings.Join(own, " "))), func(w terms.Word) bool { return w.Common })
+	return len(words) > 0 && hasTerms(card, words, false)
+}
+
 func (r request) notUnderstood(doubt *rules.Doubt) *plan.Verdict {
 	if doubt != nil {
-		return plan.Decline(doubt.Text).Verdict
+		return plan.Decline(doubt.Text, r.reader.Choices(r.question, doubt, r.input())...).Verdict
 	}
 	var names []string
 	onlyDocuments := true
@@ -85,8 +115,10 @@ func (r request) notUnderstood(doubt *rules.Doubt) *plan.Verdict {
 		return nil // They are asked whatever their descriptions say.
 	}
 	return plan.Decline(r.Language.Sprintf("この質問の言葉は、どのエージェント(%s)の説明にもありません。言い換えるか、agents で指定してください。",
-		"No agent (%s) is described by the words of this question. Reword it, or name one with agents.", list)).Verdict
+		"No agent (%s) is described by the words of this question. Reword it, or name one with agents.", list), r.orSuggestions(nil)...).Verdict
 }
+
+var refersBack = lexicon.Class("refers-back")
 
 var clauseBreak = regexp.MustCompile(`[。?;] ?|と、?|、|,? and `)
 
@@ -99,7 +131,7 @@ func (r request) splitInTwo(next *plan.Plan) bool {
 		var both plan.Plan
 		tables := 0
 		for i, clause := range clauses {
-			matches, doubt := r.reader.Read(clause, r.Cards)
+			matches, doubt := r.read(clause)
 			switch speakers := r.speakers(clause, true); {
 			// A lone name, as in "top 3 by sales and stock", belongs with the words beside it.
 			case len(matches) > 0 && !matches[0].Vague && !r.about(clause.Shown).isSingle() && !r.reader.Narrows(clauses[1-i], matches[0]):
@@ -116,7 +148,9 @@ func (r request) splitInTwo(next *plan.Plan) bool {
 			}
 		}
 		sameAgent := len(both.Tasks) > 1 && both.Tasks[0].Agent == both.Tasks[len(both.Tasks)-1].Agent
-		if tables > 0 && both.Verdict == nil && !sameAgent {
+		// "Their authors" goes on from the clause before.
+		dependent := tables == len(clauses) && refersBack.In(clauses[1].Folded)
+		if tables > 0 && both.Verdict == nil && !sameAgent && !dependent {
 			*next = both
 			return true
 		}
@@ -132,7 +166,7 @@ func (r request) addNamed(next *plan.Plan) {
 	for i, card := range r.Cards {
 		// With no reading at all, the verdict says more than a table agent could.
 		if !asks(*next, card.Name) && len(next.Later) == 0 && (len(card.Tables) == 0 || len(next.Tasks) > 0) {
-			r.addPart(next, plan.Part{}, r.question, [][]candidate{{{Source: rules.Source{Card: &r.Cards[i]}}}})
+			r.addPart(next, plan.Part{}, r.question, [][]meaning.Candidate{{{Source: meaning.Source{Card: &r.Cards[i]}}}})
 		}
 	}
 }
@@ -150,7 +184,7 @@ func (r request) addUnread(next *plan.Plan) {
 		if !unread(card) || (len(next.Periods) > 0 && !dates.Overlaps(card.Period, next.Periods...)) || asks(*next, card.Name) {
 			continue
 		}
-		sibling := slices.ContainsFunc(answered, func(t plan.Task) bool { return rules.Stem(t.Agent) == rules.Stem(card.Name) })
+		sibling := slices.ContainsFunc(answered, func(t plan.Task) bool { return meaning.Stem(t.Agent) == meaning.Stem(card.Name) })
 		described := card.Description != "" && !isRead(*next) && len(describedBy(card, withoutDates(r.question))) > 0
 		if len(answered) > 0 && (!sibling && !described || len(next.Periods) > 0 && len(gaps(*next)) == 0) {
 			next.Warnings = append(next.Warnings, subjects.Warning{Code: subjects.CodeAgentUnread, Message: r.Language.Sprintf(

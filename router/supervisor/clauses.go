@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/terms"
 	"github.com/yoriai/yoriai/router/internal/rules"
@@ -15,7 +17,7 @@ import (
 var endsSentence = regexp.MustCompile(`^[。?;]`)
 
 // addHalf asks speakers their half of a question. If none has its dates, the other half is still answered.
-func (r request) addHalf(next *plan.Plan, q rules.Question, speakers []candidate) {
+func (r request) addHalf(next *plan.Plan, q rules.Question, speakers []meaning.Candidate) {
 	var alone plan.Plan
 	if r.addSpeakers(&alone, q, speakers); alone.Verdict != nil {
 		r.skip(next, q.Shown, lang.Unescape(alone.Verdict.Text))
@@ -27,15 +29,15 @@ func (r request) addHalf(next *plan.Plan, q rules.Question, speakers []candidate
 // withScope gives a speaker's half of a question the dates and places that only the table's half
 // names: 3月の東京の売上と感染者数 asks for both of one month and one place. It returns false where the
 // halves share something that it cannot carry over.
-func (r request) withScope(own, other rules.Question, speaker candidate, joint string) (rules.Question, bool) {
-	matches, _ := r.reader.Read(other, r.Cards)
+func (r request) withScope(own, other rules.Question, speaker meaning.Candidate, joint string) (rules.Question, bool) {
+	matches, _ := r.read(other)
 	if searches(speaker.Card) || len(matches) == 0 {
 		return own, true
 	}
-	reading := matches[0].Reading
+	reading := matches[0].Bindings[0].Parts[0].Reading
 	var periods, places []string
 	// A sentence of its own, to an agent that knows no dates, is taken to be about now.
-	if len(own.Mentions) == 0 && (speaker.covers != nil || !endsSentence.MatchString(joint)) {
+	if len(own.Mentions) == 0 && (speaker.Covers != nil || !endsSentence.MatchString(joint)) {
 		if _, plain := asOneList(other); !plain {
 			return own, false
 		}
@@ -44,10 +46,10 @@ func (r request) withScope(own, other rules.Question, speaker candidate, joint s
 		}
 	}
 	// A half with more than its subject may name a place of its own.
-	if len(terms.Words(computes.Regexp().ReplaceAllString(withoutDates(own), " "))) < 2 {
+	if len(terms.Words(without(computes, withoutDates(own)))) < 2 {
 		for _, filter := range reading.Filters {
 			for _, value := range filter.Values {
-				if !rules.IsPlace("", value.String()) {
+				if filter.Totals || !meaning.IsPlace("", value.String()) {
 					continue
 				}
 				if filter.Test != subjects.In {
@@ -56,7 +58,7 @@ func (r request) withScope(own, other rules.Question, speaker candidate, joint s
 				places = append(places, value.String())
 			}
 		}
-		if slices.ContainsFunc(reading.By, func(g subjects.Group) bool { return g.Grain != "" || rules.IsPlace(g.Column, "") }) {
+		if slices.ContainsFunc(reading.By, func(g subjects.Group) bool { return g.Grain != "" || meaning.IsPlace(g.Column, "") }) {
 			return own, false
 		}
 	}
@@ -67,4 +69,12 @@ func (r request) withScope(own, other rules.Question, speaker candidate, joint s
 		}
 	}
 	return rules.NewQuestion(text, own.Language, own.Clock), true
+}
+
+// without puts a space in the place of some words.
+func without(words *lexicon.Words, text string) string {
+	for _, at := range slices.Backward(words.Spans(text)) {
+		text = text[:at.Start] + " " + text[at.End:]
+	}
+	return text
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
@@ -30,7 +31,7 @@ func (r request) card(name string) *subjects.Card {
 
 // reads reports whether the rules place every word of the question, and it says what it wants.
 func (r request) reads() bool {
-	matches, _ := r.reader.Read(r.question, r.Cards)
+	matches, _ := r.read(r.question)
 	if len(matches) == 0 {
 		return isRead(r.byRules())
 	}
@@ -41,11 +42,11 @@ func (r request) reads() bool {
 func (r request) among(agents []string) request {
 	var kept []subjects.Card
 	for i := range r.Cards {
-		c := wholeAgent(&r.Cards[i])
+		c := meaning.WholeAgent(&r.Cards[i])
 		if slices.ContainsFunc(agents, func(name string) bool {
 			named := r.card(name)
 			return name == c.Card.Name ||
-				(named != nil && len(r.question.Mentions) > 0 && stem(c) == stem(wholeAgent(named)) && !concurrent(c, wholeAgent(named), nil))
+				(named != nil && len(r.question.Mentions) > 0 && c.Stem() == meaning.WholeAgent(named).Stem() && !meaning.Concurrent(c, meaning.WholeAgent(named), nil))
 		}) {
 			kept = append(kept, *c.Card)
 		}
@@ -62,14 +63,14 @@ func (r request) delegate(agents []string) plan.Plan {
 	if !dated {
 		return next
 	}
-	if matches, _ := r.reader.Read(r.question, r.Cards); len(matches) > 0 {
+	if matches, _ := r.read(r.question); len(matches) > 0 {
 		r.addMatches(&next, r.question, matches)
 	}
-	var rest []candidate
+	var rest []meaning.Candidate
 	for i, card := range r.Cards {
 		read := len(card.Tables) > 0 && (len(next.Tasks) > 0 || next.Verdict != nil)
 		if !read {
-			rest = append(rest, wholeAgent(&r.Cards[i]))
+			rest = append(rest, meaning.WholeAgent(&r.Cards[i]))
 		}
 	}
 	if len(rest) > 0 {
@@ -80,17 +81,21 @@ func (r request) delegate(agents []string) plan.Plan {
 
 // appendPlan adds another's tasks to next, but for those that were already done or are already in it.
 func (r request) appendPlan(next *plan.Plan, other plan.Plan) {
-	for i, part := range other.Parts {
-		tasks := slices.DeleteFunc(slices.Clone(other.Tasks), func(t plan.Task) bool { return t.Part != i })
-		// A part's figure needs all of its tasks, so it is left out only as a whole.
-		if !slices.ContainsFunc(tasks, func(t plan.Task) bool { return !r.isRepeat(*next, t) }) {
-			continue
+	for first := 0; first < len(other.Parts); {
+		end := first + 1
+		if derivation := other.Parts[first].Derivation; derivation != nil {
+			end = first + derivation.Parts
 		}
-		for _, task := range tasks {
-			task.Part = len(next.Parts)
-			next.Tasks = append(next.Tasks, task)
+		tasks := slices.DeleteFunc(slices.Clone(other.Tasks), func(t plan.Task) bool { return t.Part < first || t.Part >= end })
+		// A table needs all the tasks of its parts, so it is left out only as a whole.
+		if slices.ContainsFunc(tasks, func(t plan.Task) bool { return !r.isRepeat(*next, t) }) {
+			for _, task := range tasks {
+				task.Part += len(next.Parts) - first
+				next.Tasks = append(next.Tasks, task)
+			}
+			next.Parts = append(next.Parts, other.Parts[first:end]...)
 		}
-		next.Parts = append(next.Parts, part)
+		first = end
 	}
 	addPeriods(next, other.Periods)
 	next.Warnings = append(next.Warnings, other.Warnings...)

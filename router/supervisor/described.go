@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/terms"
-	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -34,7 +34,7 @@ func descriptionOf(card *subjects.Card) *description {
 		}
 	}
 	for _, table := range card.Holds {
-		parts = append(parts, rules.Stem(table.Name), table.Comment)
+		parts = append(parts, meaning.Stem(table.Name), table.Comment)
 		for _, column := range table.Columns {
 			parts = append(parts, lang.Spoken(column.Name), column.Comment)
 		}
@@ -48,7 +48,7 @@ func descriptionOf(card *subjects.Card) *description {
 	}
 	d := descriptions.known[key]
 	if d == nil {
-		text := lang.Fold(rules.Stem(card.Name) + " " + said)
+		text := lang.Fold(meaning.Stem(card.Name) + " " + said)
 		d = &description{text, terms.Of(text), japaneseWords(text)}
 		descriptions.known[key] = d
 	}

@@ -8,9 +8,12 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/llm"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/internal/terms"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -66,16 +69,22 @@ var (
 	whichAfter  = regexp.MustCompile(`^(?:は?(?:どれ|何)|を教え|は?$)`)
 )
 
-// ofKind holds r to the kind of thing that source asks for: the pumps of "which pumps have a timer".
-func (r request) ofKind(source request) request {
-	q := source.question
-	for _, term := range r.reader.Terms(q, r.Cards) {
-		asked := whichBefore.MatchString(q.Folded[:term.Start]) || q.Language == lang.Japanese && whichAfter.MatchString(q.Folded[term.End:])
-		if asked && term.Role.Selects() {
-			r = r.narrowed(term.Role, q.Shown[term.Start:term.End])
+// ofKind holds a Query to the kind of thing that source asks for: the pumps of "which pumps have a timer".
+func (r request) ofKind(q subjects.Query, source request) subjects.Query {
+	text := source.question.Folded
+	for _, term := range r.reader.Terms(source.question, r.Cards) {
+		asked := whichBefore.MatchString(text[:term.Start]) || source.question.Language == lang.Japanese && whichAfter.MatchString(text[term.End:])
+		if !asked || !term.Role.Selects() {
+			continue
+		}
+		for column, values := range r.reader.Values(text[term.Start:term.End], r.Cards) {
+			kind := narrowed(q, subjects.Condition{Field: query.Name(column), Test: subjects.In, Values: []subjects.Cell{subjects.Text(values[0])}})
+			if _, refusal := bind.Bind(kind, r.input()); refusal == nil {
+				q = kind
+			}
 		}
 	}
-	return r
+	return q
 }
 
 // itemsIn returns the values of a table's one column of names: its only text column, or else the
@@ -194,7 +203,7 @@ func (r request) itemsByModel(ctx context.Context, model *llm.Client, question, 
 		},
 	}, 1, func(got reply) error {
 		for _, item := range got.Items {
-			if !isName(item) || !rules.Mentions(lang.Fold(text), lang.Fold(item)) {
+			if !isName(item) || !lexicon.Mentions(lang.Fold(text), lang.Fold(item)) {
 				return fmt.Errorf("%q is not a short name that stands in the text", lang.Clip(item, itemRunes))
 			}
 		}

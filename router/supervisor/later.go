@@ -7,8 +7,12 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/llm"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -48,7 +52,7 @@ func (r request) planSteps(next *plan.Plan) bool {
 		return false
 	}
 	// "Names, ordered by their age" is one question.
-	if whole, _ := r.reader.Read(r.question, r.Cards); len(whole) > 0 && !whole[0].Vague {
+	if whole, _ := r.read(r.question); len(whole) > 0 && !whole[0].Vague {
 		return false
 	}
 	for _, at := range slices.Backward(stepBreak.FindAllStringIndex(text, mostTries)) {
@@ -131,12 +135,7 @@ func (r request) takeStep(ctx context.Context, model *llm.Client, next *plan.Pla
 	asked := r.about(r.fill(step.Question, items))
 	var own plan.Plan
 	if step.Agents == nil {
-		if source := r.about(step.Source); len(found.tables) > 0 {
-			asked = asked.under(source)
-		} else {
-			asked = asked.ofKind(source)
-		}
-		own = asked.plainly()
+		own = asked.narrowedBy(r.about(step.Source), len(found.tables) > 0)
 	} else {
 		own = asked.delegate(step.Agents)
 		for i := range own.Tasks {
@@ -191,4 +190,73 @@ func (r request) foundBy(step plan.Later) (f found) {
 		}
 	}
 	return found{failed: true}
+}
+
+// narrowedBy plans a second step under what the first one said. After a table, that is the first step's dates and
+// values. After passages, it is the kind of thing that was asked for.
+func (r request) narrowedBy(first request, afterTable bool) plan.Plan {
+	second, read := r.readQuery()
+	if !read {
+		return r.plainly()
+	}
+	if earlier, wasRead := first.readQuery(); afterTable && wasRead {
+		second = r.under(second, earlier)
+	} else if !afterTable {
+		second = r.ofKind(second, first)
+	}
+	var next plan.Plan
+	bindings, refusal := bind.Bind(second, r.input())
+	if refusal != nil {
+		return r.plainly()
+	}
+	r.addBindings(&next, r.question, bindings...)
+	return next
+}
+
+// readQuery returns the one Query that the question says, if it does.
+func (r request) readQuery() (subjects.Query, bool) {
+	matches, _ := r.read(r.question)
+	if len(matches) != 1 || matches[0].Vague {
+		return subjects.Query{}, false
+	}
+	if bindings := matches[0].Bindings; len(bindings) == 1 {
+		return bindings[0].Query, true
+	}
+	return matches[0].Query, true
+}
+
+var allTime = lexicon.Class("all-time")
+
+// under gives a Query the dates and values of an earlier one about the same table, but for those that it has itself.
+func (r request) under(q, earlier subjects.Query) subjects.Query {
+	table := func(q subjects.Query) string {
+		if bindings, _ := bind.Bind(q, r.input()); len(bindings) > 0 {
+			source := bindings[0].Parts[0].Sources[0]
+			return meaning.Stem(source.Card.Name) + "." + source.Stem()
+		}
+		return ""
+	}
+	if own := table(q); own == "" || own != table(earlier) || allTime.In(r.question.Folded) {
+		return q
+	}
+	if len(query.Periods(q)) == 0 {
+		q = query.WithPeriods(q, query.Periods(earlier)...)
+		if q.Date = earlier.Date; earlier.Compare != subjects.CompareValues {
+			q.Compare = earlier.Compare
+		}
+	}
+	for _, c := range earlier.Where {
+		if !query.KeepsGroups(earlier, c) && (c.Test == subjects.In || c.Test == subjects.NotIn) {
+			q = narrowed(q, c)
+		}
+	}
+	return q
+}
+
+// narrowed adds a condition, unless the Query has one of that column.
+func narrowed(q subjects.Query, condition subjects.Condition) subjects.Query {
+	if !slices.ContainsFunc(q.Where, func(own subjects.Condition) bool { return own.Field.Name == condition.Field.Name }) {
+		q.Where = append(slices.Clip(q.Where), condition)
+	}
+	return q
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/llm"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -180,12 +181,12 @@ func (r request) unasked(crossCheck bool) error {
 			if card == nil {
 				continue
 			}
-			own := wholeAgent(card)
+			own := meaning.WholeAgent(card)
 			for _, c := range r.needed(own, periods) {
-				held = append(held, c.covers...)
+				held = append(held, c.Covers...)
 			}
 			if len(round.Plan.Parts[task.Part].Periods) == 0 {
-				asked = append(asked, own.covers...)
+				asked = append(asked, own.Covers...)
 			}
 			asked = append(asked, round.Plan.Parts[task.Part].Periods...)
 		}

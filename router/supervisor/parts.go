@@ -1,164 +1,101 @@
 package supervisor
 
 import (
-	"cmp"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// addMatches makes the tasks for the rules' readings. Sources that do not overlap go into one part,
-// to be added up. Those that do get a part each.
+// input is what the request's Queries are bound to.
+func (r request) input() bind.Input {
+	return bind.Input{Cards: r.Cards, Clock: r.Clock, AskAll: len(r.Question.Agents) > 0}
+}
+
+func (r request) read(q rules.Question) ([]rules.Match, *rules.Doubt) {
+	return r.reader.Read(q, r.input())
+}
+
+// addMatches makes the tasks for the rules' readings.
 func (r request) addMatches(next *plan.Plan, q rules.Question, matches []rules.Match) {
-	var passedOver []candidate
-	before := len(next.Tasks)
-	for _, match := range joinEqual(matches) {
-		if !r.keepLatestTable(next, &match) {
-			return
-		}
-		reading := match.Reading
-		addPeriods(next, reading.Periods)
-		var all []candidate
-		for _, source := range match.Sources {
-			all = append(all, candidateOf(source, reading.DateColumn))
-		}
-		part := plan.Part{Reading: &reading, Periods: reading.Periods, Apart: match.Apart, Per: rowMeaning(all[0], reading)}
-		part.Balance = slices.ContainsFunc(reading.Measures, func(m subjects.Measure) bool {
-			return m.Column != "" && all[0].Table.Column(m.Column).Role == subjects.RoleBalance
-		})
-		groups, whole := r.choose(all, reading)
-		switch {
-		case len(groups) == 0:
-			passedOver = append(passedOver, all...)
-		case whole && !match.Apart:
-			r.addPart(next, part, q, groups)
-		default:
-			for _, lane := range groups {
-				r.addPart(next, part, q, [][]candidate{lane})
-			}
-		}
-	}
-	if len(next.Tasks) == before {
-		r.notCovered(next, passedOver)
-	} else if tables := tablesOfOneAgent(next.Tasks[before:]); len(tables) > 1 && !matches[0].Apart {
-		*next = plan.Decline(r.Language.Sprintf("この質問は %s のどの表にも当てはまります。表の名前を含めてください。",
-			"This question fits each of the tables %s. Name the one that you mean.", r.Language.List(tables)))
-	}
-}
-
-// choose returns the sources to ask, in lanes, and whether those make one whole. A share of a whole
-// is kept even if it lacks the dates, so that the answer names it as missing.
-func (r request) choose(all []candidate, reading subjects.Reading) (groups [][]candidate, whole bool) {
-	periods := reading.Periods
-	if len(r.Question.Agents) > 0 {
-		groups = lanes(all, periods)
-		return groups, len(groups) == 1 || partitioned(groups)
-	}
-	if groups = lanes(all, nil); len(groups) == 1 || !partitioned(groups) {
-		groups = lanes(withValues(inPeriods(all, periods, r.Clock.Today), reading), periods)
-		return groups, len(groups) == 1
-	}
-	holds := func(lane []candidate) bool {
-		return slices.ContainsFunc(lane, func(c candidate) bool { return c.holds(reading) })
-	}
-	if slices.ContainsFunc(groups, holds) {
-		groups = slices.DeleteFunc(groups, func(lane []candidate) bool { return !holds(lane) })
-	}
-	if len(inPeriods(slices.Concat(groups...), periods, r.Clock.Today)) == 0 {
-		return nil, false
-	}
-	for i, lane := range groups {
-		if groups[i] = inPeriods(lane, periods, r.Clock.Today); len(groups[i]) == 0 {
-			groups[i] = lane[len(lane)-1:]
-		}
-	}
-	return groups, true
-}
-
-// tablesOfOneAgent finds a database that would answer from several tables that do not add up.
-func tablesOfOneAgent(tasks []plan.Task) []string {
-	for _, first := range tasks {
-		tables := []string{first.Table}
-		for _, other := range tasks {
-			if other.Agent == first.Agent && other.Part != first.Part {
-				tables = append(tables, other.Table)
-			}
-		}
-		if len(tables) > 1 {
-			return tables
-		}
-	}
-	return nil
-}
-
-// joinEqual joins the sources of readings that are the same, such as a year that has one more column.
-func joinEqual(matches []rules.Match) []rules.Match {
-	var joined []rules.Match
+	var bindings []bind.Binding
 	for _, match := range matches {
-		i := slices.IndexFunc(joined, func(m rules.Match) bool { return reflect.DeepEqual(m.Reading, match.Reading) })
-		if i < 0 {
-			joined = append(joined, match)
-		} else {
-			joined[i].Sources = slices.Concat(joined[i].Sources, match.Sources)
-		}
+		bindings = append(bindings, match.Bindings...)
 	}
-	return joined
+	r.addBindings(next, q, bindings...)
 }
 
-// withValues leaves out a source that lacks the values asked about, if one of the same dates has them.
-func withValues(candidates []candidate, reading subjects.Reading) []candidate {
-	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
-		return !c.holds(reading) && slices.ContainsFunc(candidates, func(other candidate) bool {
-			return other.holds(reading) && concurrent(c, other, reading.Periods)
-		})
-	})
-}
-
-// rowMeaning returns what tells apart the rows behind one figure: days, for one prefecture's average.
-func rowMeaning(c candidate, reading subjects.Reading) []subjects.Group {
-	var meaning []subjects.Group
-	for _, name := range c.Table.Key {
-		group := subjects.Group{Column: name}
-		if timeline := c.Table.Column(name).Time; timeline != nil {
-			group.Grain = cmp.Or(timeline.Step, timeline.Grain)
-		} else if c.Table.Column(name).Type != subjects.TypeText {
-			return nil // Ids that happen to differ on each day make no unit.
+// addBindings makes the parts and the tasks of bound Queries. Each source is told q as well, for a model to write its SQL from.
+func (r request) addBindings(next *plan.Plan, q rules.Question, bindings ...bind.Binding) {
+	var passedOver []meaning.Candidate
+	before := len(next.Tasks)
+	for _, binding := range bindings {
+		binding = binding.Pinned(r.input())
+		for _, part := range binding.Parts {
+			addPeriods(next, part.Periods)
+			if binding.IsUncovered() {
+				passedOver = append(passedOver, part.Sources...)
+			} else {
+				r.addPart(next, part.Part, q, part.Lanes)
+			}
 		}
-		fixed := slices.ContainsFunc(reading.Filters, func(f subjects.Filter) bool {
-			return f.Column == name && f.Test == subjects.In && len(f.Values) == 1
-		})
-		if !fixed && !slices.Contains(reading.By, group) {
-			meaning = append(meaning, group)
+		if !binding.IsUncovered() {
+			next.Warnings = append(next.Warnings, binding.Warnings...)
 		}
 	}
-	return meaning
+	if len(next.Tasks) > before {
+		return
+	}
+	r.notCovered(next, passedOver)
+	if len(bindings) == 1 {
+		next.Verdict.Query, next.Verdict.Columns = bindings[0].Parts[0].Query, bindings[0].Columns()
+	}
+}
+
+// byQuery plans a Query that needs no reading: a program's, a choice, or the last one as a follow-up changed it.
+func (r request) byQuery(q subjects.Query) plan.Plan {
+	bindings, refusal := bind.Bind(q, r.input())
+	if len(bindings) > 1 && r.Question.Query != nil {
+		// A program is owed one table.
+		_, refusal = bind.One(q, r.input())
+	}
+	var next plan.Plan
+	if refusal != nil {
+		next = plan.Decline(refusal.Text, r.orSuggestions(rules.Offer(refusal.Instead, r.input()))...)
+	} else {
+		r.addBindings(&next, r.about(rules.Words(q, r.input())).question, bindings...)
+	}
+	r.addUnread(&next)
+	return next
 }
 
 // addPart adds a part, with a task for each source of each lane.
-func (r request) addPart(next *plan.Plan, part plan.Part, q rules.Question, groups [][]candidate) {
+func (r request) addPart(next *plan.Plan, part plan.Part, q rules.Question, groups [][]meaning.Candidate) {
+	// A reading may start earlier than was asked, for a moving average to look back on.
+	periods := part.Periods
+	if part.Reading != nil {
+		periods = part.Reading.Periods
+	}
 	for i, lane := range groups {
 		for _, c := range lane {
-			task := plan.Task{Task: subjects.Task{Agent: c.Card.Name, Periods: c.share(part.Periods)}, Part: len(next.Parts), Lane: i, Covers: c.covers}
-			if c.covers != nil && !slices.ContainsFunc(lane, func(other candidate) bool { return other.last() > c.last() }) {
-				task.Periods = c.withLater(task.Periods, part.Periods, r.Clock.Today)
+			task := plan.Task{Task: subjects.Task{Agent: c.Card.Name, Periods: c.Share(periods)}, Part: len(next.Parts), Lane: i, Covers: c.Covers}
+			if c.Covers != nil && !slices.ContainsFunc(lane, func(other meaning.Candidate) bool { return other.Last() > c.Last() }) {
+				task.Periods = withLater(c, task.Periods, periods, r.Clock.Today)
 			}
 			if len(task.Periods) == 0 {
-				task.Periods = part.Periods
+				task.Periods = periods
 			}
 			var split bool
 			task.Question, split = ownQuestion(q, task.Periods, lane, c)
 			part.Unsplit = part.Unsplit || !split && part.Reading == nil
 			if part.Reading != nil && !part.Open {
-				task.Table, task.Reading = c.Table.Name, c.lower(*part.Reading, task.Periods, len(groups) == 1 && len(lane) == 1)
-				if c.Table.Schema != "" {
-					task.Table = c.Table.Schema + "." + task.Table
-				}
+				task.Table, task.Reading = c.Table.FullName(), lower(c, *part.Reading, task.Periods, len(groups) == 1 && len(lane) == 1)
 			}
 			next.Tasks = append(next.Tasks, task)
 		}
@@ -183,16 +120,17 @@ func (r request) checkSplit(next *plan.Plan) {
 }
 
 // withLater adds the periods that lie after all of c's dates, if it may have grown into them.
-func (c candidate) withLater(share, periods []subjects.Period, today subjects.Date) []subjects.Period {
-	if !c.mayHaveGrown(today) {
+func withLater(c meaning.Candidate, share, periods []subjects.Period, today subjects.Date) []subjects.Period {
+	if !c.MayHaveGrown(today) {
 		return share
 	}
 	open := c
-	open.covers = append(slices.Clone(c.covers), subjects.Period{From: c.last()})
-	return open.share(periods)
+	open.Covers = append(slices.Clone(c.Covers), subjects.Period{From: c.Last()})
+	return open.Share(periods)
 }
 
-func (c candidate) lower(reading subjects.Reading, periods []subjects.Period, alone bool) *subjects.Reading {
+// lower returns the share of a reading that one source computes.
+func lower(c meaning.Candidate, reading subjects.Reading, periods []subjects.Period, alone bool) *subjects.Reading {
 	reading.Periods = periods
 	// A declared period bounds what the agent answers for, even when the question names none.
 	if len(periods) == 0 && !dates.IsOpen(c.Card.Period) && c.Table.DateColumn != "" {
@@ -202,7 +140,8 @@ func (c candidate) lower(reading subjects.Reading, periods []subjects.Period, al
 		}
 	}
 	var stored subjects.Grain
-	if column := c.Table.Column(reading.DateColumn); column != nil && column.Time != nil {
+	wide := meaning.Joined(c.Source)
+	if column := wide.Column(reading.DateColumn); column != nil && column.Time != nil {
 		stored = column.Time.Grain
 	}
 	return new(plan.Lower(reading, stored, alone))
@@ -217,13 +156,13 @@ func addPeriods(next *plan.Plan, periods []subjects.Period) {
 }
 
 // notCovered ends the run by naming the dates that there are.
-func (r request) notCovered(next *plan.Plan, candidates []candidate) {
+func (r request) notCovered(next *plan.Plan, candidates []meaning.Candidate) {
 	var asked, held []string
 	for _, period := range next.Periods {
 		asked = append(asked, period.Label)
 	}
 	for _, c := range candidates {
-		held = append(held, r.Language.Sprintf("%s は %s", "%s covers %s", c.Card.Name, dates.Spans(r.Language, c.covers...)))
+		held = append(held, r.Language.Sprintf("%s は %s", "%s covers %s", c.Card.Name, dates.Spans(r.Language, c.Covers...)))
 	}
 	text := r.Language.Sprintf("%sのデータはありません。%s を収録しています。", "There is no data for %s. %s.",
 		r.Language.List(asked), lang.Clip(r.Language.List(held), 2000))

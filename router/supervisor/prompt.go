@@ -8,9 +8,10 @@ import (
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/llm"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/terms"
-	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -92,7 +93,7 @@ func (r request) userMessage(budget int) string {
 // describe puts an agent on one line, with at most detail of its titles, tables and columns.
 func (r request) describe(card *subjects.Card, detail int) string {
 	line := "- " + card.Name
-	if covers := wholeAgent(card).covers; covers != nil {
+	if covers := meaning.WholeAgent(card).Covers; covers != nil {
 		line += " (dates " + dates.Spans(lang.English, dates.Hull(covers)) + ")"
 	}
 	line += ":"
@@ -110,7 +111,7 @@ func (r request) describe(card *subjects.Card, detail int) string {
 	}
 	tables := slices.Concat(card.Tables, card.Holds)
 	if len(tables) > 1+2*detail {
-		named := func(t subjects.TableCard) bool { return rules.Mentions(r.question.Folded, rules.Stem(t.Name)) }
+		named := func(t subjects.TableCard) bool { return lexicon.Mentions(r.question.Folded, meaning.Stem(t.Name)) }
 		tables = slices.Concat(slices.DeleteFunc(slices.Clone(tables), func(t subjects.TableCard) bool { return !named(t) }), slices.DeleteFunc(tables, named))
 	}
 	for _, table := range tables[:min(len(tables), 1+2*detail)] {

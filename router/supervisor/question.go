@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -26,7 +27,7 @@ var (
 // ownQuestion words the question for one source: with absolute dates, and without the periods that
 // the others of its lane answer for. Where that would change its meaning, it gives the whole
 // question, and false.
-func ownQuestion(q rules.Question, periods []subjects.Period, lane []candidate, c candidate) (string, bool) {
+func ownQuestion(q rules.Question, periods []subjects.Period, lane []meaning.Candidate, c meaning.Candidate) (string, bool) {
 	plain, ok := asOneList(q)
 	if !ok {
 		return wholeQuestion(q, periods, lane, c), false
@@ -39,7 +40,7 @@ func ownQuestion(q rules.Question, periods []subjects.Period, lane []candidate, 
 		if i < 0 {
 			return period, false
 		}
-		if shared := dates.Intersect(periods[i], c.covers...); len(lane) > 1 && len(shared) > 0 {
+		if shared := dates.Intersect(periods[i], c.Covers...); len(lane) > 1 && len(shared) > 0 {
 			return dates.Hull(shared), true
 		}
 		return periods[i], true
@@ -80,7 +81,7 @@ func withPeriods(q rules.Question, own func(subjects.Period) (subjects.Period, b
 
 // wholeQuestion changes only the dates that count from today, and tells a source that lacks some of
 // the dates which are its own.
-func wholeQuestion(q rules.Question, periods []subjects.Period, lane []candidate, c candidate) string {
+func wholeQuestion(q rules.Question, periods []subjects.Period, lane []meaning.Candidate, c meaning.Candidate) string {
 	text, from := "", 0
 	for i, m := range q.Mentions {
 		written := q.Folded[m.Start:m.End]
@@ -95,12 +96,12 @@ func wholeQuestion(q rules.Question, periods []subjects.Period, lane []candidate
 		}
 	}
 	text += q.Shown[from:]
-	lacks := func(p subjects.Period) bool { return len(dates.Missing(p, c.covers)) > 0 }
-	if c.covers == nil || len(lane) == 1 && !slices.ContainsFunc(slices.Concat(periods, periodsAsked(q)), lacks) {
+	lacks := func(p subjects.Period) bool { return len(dates.Missing(p, c.Covers)) > 0 }
+	if c.Covers == nil || len(lane) == 1 && !slices.ContainsFunc(slices.Concat(periods, periodsAsked(q)), lacks) {
 		return text
 	}
 	return q.Language.Sprintf("%s (このデータの期間は%sです。この期間に当たる部分だけ答えてください)",
-		"%s (Your data covers %s. Answer only for the part within those dates.)", text, q.Clock.Name(dates.Hull(c.covers), q.Language))
+		"%s (Your data covers %s. Answer only for the part within those dates.)", text, q.Clock.Name(dates.Hull(c.Covers), q.Language))
 }
 
 // slot is a place in the question where periods are named.

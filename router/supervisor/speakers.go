@@ -7,6 +7,8 @@ import (
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/terms"
 	"github.com/yoriai/yoriai/router/internal/rules"
@@ -41,23 +43,21 @@ func unread(card *subjects.Card) bool {
 	return card.Problem != "" && len(card.Tables)+len(card.Holds) == 0 && !searches(card) && !card.Live && card.Subject == ""
 }
 
+// The word lists say what each of these is.
 var (
-	// computes matches what only rows can answer, and counts what a manual may answer too.
-	computes = lang.NewPattern(`合計|平均|総数|総額|件数|推移|上位|ランキング|\b(?:total|average|sum of|top \d+|trend)\b`, false)
-	counts   = lang.NewPattern(`何[件台個人円]|いくつ|\b(?:how many|number of)\b`, false)
-	// asksHow matches a question about a rule or a procedure, and mayAskHow the grammar that often goes with one.
-	asksHow = lang.NewPattern(`方法|手順|仕方|規[程定則]|ルール|なぜ|理由|どう(?:すれ|した|やっ|して)|べき|とは[何?]|とは$`+
-		`|\b(?:(?:should|must) (?:i|we)|how (?:do|can) i|how to|if i|why|polic(?:y|ies)|procedures?|rules?)\b`, false)
-	mayAskHow = lang.NewPattern(`たら|場合|とき[はに]|内容|改[定訂正]|変更点|(?:でき|られ|[めべせ])ますか|\b(?:can i|what (?:changed|happened))\b`, false)
+	computes  = lexicon.Class("for-rows")
+	counts    = lexicon.Class("for-count")
+	asksHow   = lexicon.Class("for-rule")
+	mayAskHow = lexicon.Class("maybe-for-rule")
 )
 
 // speakers returns the agents that understand language themselves and whose cards share the
 // question's words. Of those that do not search, one that shares only some of the words of another
 // with the same dates is left out.
-func (r request) speakers(q rules.Question, strict bool) []candidate {
+func (r request) speakers(q rules.Question, strict bool) []meaning.Candidate {
 	text := withoutDates(q)
 	asked, content := wordingOf(text), sync.OnceValue(func() []terms.Word { return subjectWords(q) })
-	var chosen []candidate
+	var chosen []meaning.Candidate
 	shared := map[string][]string{}
 	for i := range r.Cards {
 		card := &r.Cards[i]
@@ -69,38 +69,40 @@ func (r request) speakers(q rules.Question, strict bool) []candidate {
 			shared[card.Name] = words
 		}
 		if len(words) > 0 || ((len(card.Terms) > 0 || card.MoreTerms) && hasTerms(card, content(), strict)) {
-			chosen = append(chosen, wholeAgent(card))
+			chosen = append(chosen, meaning.WholeAgent(card))
 		}
 	}
-	best := slices.DeleteFunc(slices.Clone(chosen), func(c candidate) bool {
+	best := slices.DeleteFunc(slices.Clone(chosen), func(c meaning.Candidate) bool {
 		own := shared[c.Card.Name]
-		return len(own) > 0 && slices.ContainsFunc(chosen, func(rival candidate) bool {
+		return len(own) > 0 && slices.ContainsFunc(chosen, func(rival meaning.Candidate) bool {
 			other := shared[rival.Card.Name]
-			return len(other) > len(own) && concurrent(c, rival, nil) && !slices.ContainsFunc(own, func(w string) bool { return !slices.Contains(other, w) })
+			return len(other) > len(own) && meaning.Concurrent(c, rival, nil) && !slices.ContainsFunc(own, func(w string) bool { return !slices.Contains(other, w) })
 		})
 	})
-	forRows := len(q.Mentions) > 0 || computes.MatchString(text)
-	forText := asksHow.MatchString(text) || mayAskHow.MatchString(text)
+	forRows := len(q.Mentions) > 0 || computes.In(text)
+	forText := asksHow.In(text) || mayAskHow.In(text)
 	if forText && !forRows {
 		best = r.withoutFigures(best, text, shared)
 	}
 	// A search by meaning has no words to be chosen by, so it gets whatever is not plainly for another.
 	// It always finds something, so a question about figures is not for it even if nobody else fits.
-	elsewhere := strict || (len(best) > 0 && (forRows || counts.MatchString(text)))
-	byMeaning := func(c candidate) bool {
+	elsewhere := strict || (len(best) > 0 && (forRows || counts.In(text)))
+	byMeaning := func(c meaning.Candidate) bool {
 		return c.Card.Semantic && !elsewhere &&
 			(!forRows || forText || len(asked.sharedWith(&subjects.Card{Description: strings.Join(c.Card.Titles, " ")})) > 0)
 	}
-	var all []candidate
+	var all []meaning.Candidate
 	// Only an agent with dates has siblings.
-	dated := slices.ContainsFunc(best, func(c candidate) bool { return c.covers != nil })
+	dated := slices.ContainsFunc(best, func(c meaning.Candidate) bool { return c.Covers != nil })
 	for i := range r.Cards {
-		if card := &r.Cards[i]; !dated && !card.Semantic && !slices.ContainsFunc(best, func(c candidate) bool { return c.Card == card }) {
+		if card := &r.Cards[i]; !dated && !card.Semantic && !slices.ContainsFunc(best, func(c meaning.Candidate) bool { return c.Card == card }) {
 			continue
 		}
-		c := wholeAgent(&r.Cards[i])
-		sibling := func(other candidate) bool { return !concurrent(c, other, nil) && stem(other) == stem(c) }
-		if slices.ContainsFunc(best, c.is) || byMeaning(c) ||
+		c := meaning.WholeAgent(&r.Cards[i])
+		sibling := func(other meaning.Candidate) bool {
+			return !meaning.Concurrent(c, other, nil) && other.Stem() == c.Stem()
+		}
+		if slices.ContainsFunc(best, isAgentOf(c)) || byMeaning(c) ||
 			(len(c.Card.Tables) == 0 && !unread(c.Card) && slices.ContainsFunc(best, sibling)) {
 			all = append(all, c)
 		}
@@ -111,10 +113,10 @@ func (r request) speakers(q rules.Question, strict bool) []candidate {
 // withoutFigures leaves out of a question about rules the agents that have only a piece of a word in
 // common with it, as 感染したら has with 感染者数. Where documents can be searched, a plain "how to" is not
 // put to an agent that writes SQL either.
-func (r request) withoutFigures(chosen []candidate, text string, shared map[string][]string) []candidate {
-	searched := slices.ContainsFunc(chosen, func(c candidate) bool { return searches(c.Card) }) ||
+func (r request) withoutFigures(chosen []meaning.Candidate, text string, shared map[string][]string) []meaning.Candidate {
+	searched := slices.ContainsFunc(chosen, func(c meaning.Candidate) bool { return searches(c.Card) }) ||
 		slices.ContainsFunc(r.Cards, func(card subjects.Card) bool { return card.Semantic })
-	return slices.DeleteFunc(chosen, func(c candidate) bool {
+	return slices.DeleteFunc(chosen, func(c meaning.Candidate) bool {
 		if searches(c.Card) || c.Card.Subject != "" && !searched {
 			return false
 		}
@@ -122,7 +124,7 @@ func (r request) withoutFigures(chosen []candidate, text string, shared map[stri
 		whole := slices.ContainsFunc(shared[c.Card.Name], func(word string) bool {
 			return !strings.ContainsFunc(word, lang.IsJapanese) || slices.ContainsFunc(own, func(w string) bool { return strings.Contains(word+"数", w) })
 		})
-		return !whole && !counts.MatchString(text) || searched && c.Card.Live && c.Card.Subject == "" && asksHow.MatchString(text)
+		return !whole && !counts.In(text) || searched && c.Card.Live && c.Card.Subject == "" && asksHow.In(text)
 	})
 }
 
@@ -141,36 +143,35 @@ func hasTerms(card *subjects.Card, content []terms.Word, strict bool) bool {
 	}
 }
 
-// descriptionOf joins an agent's name, description, synonyms and hidden tables.
 // addSpeakers asks those of the speakers whose periods fit. Agents that follow each other in time
 // make one part, which between them should cover the question's periods.
-func (r request) addSpeakers(next *plan.Plan, q rules.Question, speakers []candidate) {
+func (r request) addSpeakers(next *plan.Plan, q rules.Question, speakers []meaning.Candidate) {
 	periods := periodsAsked(q)
 	chosen := speakers
 	if len(r.Question.Agents) == 0 {
-		chosen = inPeriods(speakers, periods, r.Clock.Today)
+		chosen = meaning.InPeriods(speakers, periods, r.Clock.Today)
 	}
-	if slices.ContainsFunc(speakers, func(c candidate) bool { return !searches(c.Card) || c.covers != nil }) {
+	if slices.ContainsFunc(speakers, func(c meaning.Candidate) bool { return !searches(c.Card) || c.Covers != nil }) {
 		addPeriods(next, periods)
 	}
 	if len(chosen) == 0 && len(speakers) > 0 {
 		r.notCovered(next, speakers)
 	}
-	for _, lane := range lanes(chosen, periods) {
+	for _, lane := range meaning.Lanes(chosen, periods) {
 		part := plan.Part{Periods: periods}
 		// A search finds the dates as they were written, and not as they were resolved.
-		if searches(lane[0].Card) && lane[0].covers == nil {
+		if searches(lane[0].Card) && lane[0].Covers == nil {
 			part.Periods = nil
 		}
-		r.addPart(next, part, q, [][]candidate{lane})
+		r.addPart(next, part, q, [][]meaning.Candidate{lane})
 	}
 }
 
 // fillGaps asks speakers about the periods that no table covers, if they declare those periods.
-func (r request) fillGaps(next *plan.Plan, speakers []candidate) {
+func (r request) fillGaps(next *plan.Plan, speakers []meaning.Candidate) {
 	missing := gaps(*next)
-	speakers = slices.DeleteFunc(speakers, func(c candidate) bool {
-		return !slices.ContainsFunc(missing, func(gap subjects.Period) bool { return dates.Overlaps(gap, c.covers...) })
+	speakers = slices.DeleteFunc(speakers, func(c meaning.Candidate) bool {
+		return !slices.ContainsFunc(missing, func(gap subjects.Period) bool { return dates.Overlaps(gap, c.Covers...) })
 	})
 	if len(speakers) == 0 {
 		return

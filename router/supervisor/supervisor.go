@@ -9,10 +9,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/llm"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -44,13 +45,18 @@ func (p *Planner) Next(ctx context.Context, in plan.Input) (next plan.Plan, err 
 		return callersSQL(in), nil
 	}
 	r := request{Input: in, reader: &p.reader}.about(in.Question.Question)
-	if len(in.Rounds) == 0 {
+	switch {
+	case in.Question.Query != nil:
+		next = r.byQuery(*in.Question.Query)
+		next.Planner = plan.ByCaller
+	case len(in.Rounds) == 0:
 		next, err = p.begin(ctx, r)
-	} else if r = r.resolved(in.Rounds[0].Plan.Resolved); in.Rounds[0].Plan.Loop && p.loopTokens > 0 {
+	case in.Rounds[0].Plan.Loop && p.loopTokens > 0:
+		r = r.resolved(in.Rounds[0].Plan.Resolved)
 		r.settleYears()
 		next, err = r.loop(ctx, p.model, p.loopTokens)
-	} else {
-		next, err = r.proceed(ctx, p.model)
+	default:
+		next, err = r.resolved(in.Rounds[0].Plan.Resolved).proceed(ctx, p.model)
 	}
 	if len(next.Tasks) > plan.MaxTasks {
 		return plan.Decline(in.Language.Sprintf("この質問には%d個のソースが該当しますが、上限は%d個です。期間か agents で絞ってください。",
@@ -69,14 +75,22 @@ func (r request) resolved(question string) request {
 }
 
 func (p *Planner) begin(ctx context.Context, r request) (next plan.Plan, err error) {
+	if asksWhatData(r.question) {
+		return r.describeData(), nil
+	}
 	asked := r.understand(ctx, p.model)
-	if asked.unclear {
-		next = plan.Decline(r.Language.Pick("前の質問の続きとしては読み取れませんでした。質問の全文を書いてください。",
-			"This could not be fitted to the question before it. Ask the whole question."))
-		next.Planner, next.Usage = plan.ByRules, asked.usage
+	r = r.resolved(asked.question)
+	if asked.unclear || asked.query != nil {
+		if asked.unclear {
+			next = plan.Decline(r.Language.Pick("前の質問の続きとしては読み取れませんでした。質問の全文を書いてください。",
+				"This could not be fitted to the question before it. Ask the whole question."), r.orSuggestions(nil)...)
+		} else {
+			r.Language = query.Language(*asked.query)
+			next = r.byQuery(*asked.query)
+		}
+		next.Planner, next.Resolved, next.Usage = plan.ByRules, asked.question, asked.usage
 		return next, ctx.Err()
 	}
-	r = r.resolved(asked.question)
 	next, dated := r.settleYears()
 	if dated {
 		next = r.byRules()
@@ -106,7 +120,7 @@ func callersSQL(in plan.Input) plan.Plan {
 			continue
 		}
 		able = append(able, card.Name)
-		if slices.ContainsFunc(card.Tables, func(t subjects.TableCard) bool { return rules.Mentions(words, lang.Fold(t.Name)) }) {
+		if slices.ContainsFunc(card.Tables, func(t subjects.TableCard) bool { return lexicon.Mentions(words, lang.Fold(t.Name)) }) {
 			named = append(named, card.Name)
 		}
 	}
@@ -116,50 +130,4 @@ func callersSQL(in plan.Input) plan.Plan {
 	}
 	task := subjects.Task{Agent: append(named, able...)[0], Question: in.Question.Question, SQL: in.Question.SQL}
 	return plan.Plan{Planner: plan.ByCaller, Parts: []plan.Part{{}}, Tasks: []plan.Task{{Task: task}}}
-}
-
-// settleYears gives 3月 the year that the data has, if the latest March is not there. Where the
-// data has several, it returns false with the plan that asks which.
-func (r *request) settleYears() (plan.Plan, bool) {
-	mentions := r.question.Mentions
-	first := slices.IndexFunc(mentions, func(m dates.Mention) bool { return m.Yearless && !m.Invalid && !m.Bare })
-	if first < 0 {
-		return plan.Plan{}, true
-	}
-	var covers []subjects.Period
-	for i := range r.Cards {
-		covers = append(covers, cardCovers(&r.Cards[i])...)
-	}
-	if dates.Overlaps(mentions[first].Period, covers...) {
-		return plan.Plan{}, true
-	}
-	var years []int
-	var names []string
-	for back := 1; back <= 30; back++ {
-		if earlier := r.Clock.YearsBack(mentions[first], back, r.Language).Period; dates.Overlaps(earlier, covers...) {
-			years, names = append(years, back), append(names, earlier.Label)
-		}
-	}
-	if written := r.question.Shown[mentions[first].Start:mentions[first].End]; len(years) > 1 && !r.isPeriodicLabel(written) {
-		return plan.Decline(r.Language.Sprintf("%sは何年のことですか。%s などにデータがあります。", "Which year is %s in? There is data for %s.",
-			r.Language.Quoted(written), r.Language.List(names[:min(len(names), 5)]))), false
-	}
-	for i, m := range mentions {
-		if m.Yearless && !m.Invalid && len(years) == 1 {
-			mentions[i] = r.Clock.YearsBack(m, years[0], r.Language)
-		}
-	}
-	return plan.Plan{}, true
-}
-
-// isPeriodicLabel reports whether a table has Q2 or 3月 as a plain value, which needs no year.
-func (r *request) isPeriodicLabel(written string) bool {
-	for _, card := range r.Cards {
-		for _, table := range card.Tables {
-			if slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return c.Periodic && slices.Contains(c.Values, written) }) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -4,6 +4,7 @@ package compose
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -87,6 +88,7 @@ func (d *Draft) addRound(index int, round plan.Round) {
 			a.Periods = append(a.Periods, period)
 		}
 	}
+	var parts []*section
 	for i, part := range round.Plan.Parts {
 		s := &section{Draft: d, part: part, round: index}
 		for t, task := range round.Plan.Tasks {
@@ -94,10 +96,19 @@ func (d *Draft) addRound(index int, round plan.Round) {
 				s.tasks, s.results = append(s.tasks, task), append(s.results, round.Results[t])
 			}
 		}
-		s.build()
-		d.sections = append(d.sections, s)
-		if a.Reading == nil && !part.Open {
-			a.Reading = part.Reading
+		s.check()
+		parts = append(parts, s)
+	}
+	for len(parts) > 0 {
+		// The parts of one Query make one section.
+		s, count := parts[0], 1
+		if derivation := s.part.Derivation; derivation != nil {
+			count = derivation.Parts
+		}
+		s.build(parts[:count])
+		d.sections, parts = append(d.sections, s), parts[count:]
+		if a.Reading == nil && !s.part.Open && s.hasOnePart() {
+			a.Reading = s.part.Reading
 		}
 	}
 	for _, warning := range round.Plan.Warnings {
@@ -175,6 +186,10 @@ func (d *Draft) settle(verdict *plan.Verdict) {
 		}
 	case verdict != nil:
 		a.Status, a.Error, d.opening, d.sections = verdict.Status, verdict.Error, verdict.Text, nil
+		a.Choices = verdict.Choices
+		if verdict.Query != nil {
+			a.Query, a.Table = verdict.Query, &subjects.Rows{Columns: verdict.Columns}
+		}
 	case d.in.Ending == TimedOut && d.missing && len(a.Results) == 0:
 		a.Status, a.Error = subjects.Failed, subjects.Retryf(subjects.CodeTimeout, "the time ran out before the question could be planned")
 	default:
@@ -182,6 +197,18 @@ func (d *Draft) settle(verdict *plan.Verdict) {
 	}
 	for _, s := range withData {
 		a.Facts = append(a.Facts, s.facts...)
+		a.Basis = weaker(a.Basis, s.basis())
+	}
+	d.settleTable(withData)
+}
+
+// settleTable gives the answer a table of its own, and the Query that made it.
+func (d *Draft) settleTable(withData []*section) {
+	a := &d.answer
+	if len(d.sections) == 1 && d.sections[0].part.Query != nil {
+		only := d.sections[0]
+		a.Query, a.Table = only.part.Query, cmp.Or(only.table, only.emptyTable)
+		return
 	}
 	// Of several rounds, the last that has rows gives the table.
 	tables := slices.DeleteFunc(withData, func(s *section) bool { return s.table == nil })
@@ -189,8 +216,12 @@ func (d *Draft) settle(verdict *plan.Verdict) {
 		last := tables[len(tables)-1].round
 		tables = slices.DeleteFunc(tables, func(s *section) bool { return s.round < last })
 	}
-	if len(tables) == 1 && (tables[0].round > 0 || len(tables[0].results) > 1 || !reflect.DeepEqual(tables[0].table.Rows, tables[0].results[0].Rows)) {
-		a.Table = tables[0].table
+	if len(tables) != 1 {
+		return
+	}
+	s := tables[0]
+	if s.part.Query != nil || s.round > 0 || len(s.results) > 1 || !reflect.DeepEqual(s.table.Rows, s.results[0].Rows) {
+		a.Query, a.Table = s.part.Query, s.table
 	}
 }
 
@@ -206,7 +237,7 @@ func (d *Draft) text() string {
 	for _, warning := range d.answer.Warnings {
 		line := lang.Markdown(warning.Message)
 		switch warning.Code {
-		case subjects.CodeModelFallback, subjects.CodeModelOverruled, subjects.CodeFileSkipped, subjects.CodeWordsOnly, subjects.CodeAgentUnread:
+		case subjects.CodeModelFallback, subjects.CodeModelOverruled, subjects.CodeFileSkipped, subjects.CodeWordsOnly, subjects.CodeAgentUnread, subjects.CodeRowsDeleted:
 			asides = append(asides, "- "+line)
 		default:
 			if line != d.opening {
@@ -217,7 +248,7 @@ func (d *Draft) text() string {
 	var sources []string
 	shown := len(slices.DeleteFunc(slices.Clone(d.sections), (*section).isCombined))
 	// What is missing comes before any figure that it affects.
-	blocks := []string{d.opening, strings.Join(caveats, "\n"), d.wording}
+	blocks := []string{d.opening, strings.Join(caveats, "\n"), d.wording, d.choices()}
 	for _, s := range d.sections {
 		if s.isCombined() {
 			sources = append(sources, s.footer)
@@ -237,4 +268,16 @@ func (d *Draft) text() string {
 	blocks = append(append(blocks, d.notes...), strings.Join(asides, "\n"))
 	text := strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n")
 	return cmp.Or(text, d.l.Pick("該当するデータはありません。", "Nothing was found."))
+}
+
+// choices lists what can be asked next, so that a reader without buttons can reply with a number.
+func (d *Draft) choices() string {
+	if len(d.answer.Choices) == 0 {
+		return ""
+	}
+	lines := []string{d.l.Pick("次の質問には答えられます。", "These can be answered:"), ""}
+	for i, choice := range d.answer.Choices {
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, lang.Markdown(choice.Label)))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -55,6 +55,9 @@ func (s *section) checkCoverage() {
 			case s.part.Balance && len(held) > 0 && s.part.Reading.Latest && dates.DaysBetween(dates.End(dates.Hull(held)), dates.End(period)) < 7:
 				// A balance needs only a date near the period's end, which the answer names.
 				continue
+			case s.lacksOnlyToday(held, missing):
+				s.warn(subjects.CodeDatesMissing, s.l.Sprintf("%s のデータはまだありません。", "There is no data for %s yet.", s.in.Clock.Today))
+				continue
 			case len(held) == 0:
 				s.lack(subjects.CodePeriodNotCovered, s.l.Sprintf("%[2]s には%[1]sのデータがありません。収録期間は %[3]s です。",
 					"There is no data for %s in %s, whose dates are %s.", period.Label, names, dates.Spans(s.l, dates.Union(covers)...)))
@@ -65,6 +68,22 @@ func (s *section) checkCoverage() {
 			s.flawed[p] = true
 		}
 	}
+}
+
+// lacksOnlyToday reports whether a month or a year that ends today has every day that is over.
+func (s *section) lacksOnlyToday(held, missing []subjects.Period) bool {
+	today := s.in.Clock.Today
+	month := dates.MonthOf(today)
+	return month.To == today && len(held) > 0 && held[0].From <= month.From && len(missing) == 1 && missing[0].From == today && missing[0].To == today
+}
+
+// wholeCovers is allCovers, with a month that lacks only today made whole.
+func (s *section) wholeCovers() []subjects.Period {
+	covers, month := s.allCovers(), dates.MonthOf(s.in.Clock.Today)
+	if s.lacksOnlyToday(dates.Intersect(month, covers...), dates.Missing(month, covers)) {
+		return dates.Union(append(covers, month))
+	}
+	return covers
 }
 
 // nameGaps names the holes in a total of all dates. None of them was asked for, so the answer is still complete.

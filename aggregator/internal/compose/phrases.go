@@ -6,9 +6,9 @@ import (
 	"unicode"
 
 	"github.com/yoriai/yoriai/aggregator/internal/merge"
-	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -25,8 +25,8 @@ func (s *section) amount(figure merge.Figure, unit string) string {
 	return "**" + lang.Markdown(text+unit) + "**"
 }
 
-// qualifiers says what a period's figure must not be read without.
-func (s *section) qualifiers(t merge.Table, period int, figure merge.Figure) string {
+// qualifiers says what one of the part's figures for a period must not be read without.
+func (s *section) qualifiers(period int, figure merge.Figure) string {
 	var notes []string
 	if figure.Count > 0 {
 		count := grouped(int(figure.Count))
@@ -36,7 +36,7 @@ func (s *section) qualifiers(t merge.Table, period int, figure merge.Figure) str
 			notes = append(notes, s.l.Sprintf("%s件", "of %s values", count))
 		}
 	}
-	if days := t.AsOf[period]; len(days) > 0 {
+	if days := s.merged.AsOf[period]; len(days) > 0 {
 		notes = append(notes, s.l.Sprintf("%s 時点", "as of %s", s.l.List(slices.Sorted(slices.Values(days)))))
 	}
 	if s.flawed[period] && (figure.Valid || len(s.part.Periods) < 2) {
@@ -56,14 +56,14 @@ func (s *section) per() []subjects.Group {
 	return s.part.Per
 }
 
-// measurePhrase names a measure in full: "average cases per day".
-func (s *section) measurePhrase(t merge.Table, m int) string {
-	name, op, r := t.Measures[m].Name, s.op(m), s.part.Reading
-	total := op == subjects.OpSum && r.Measures[m].Op == subjects.OpSum && !s.part.Balance
+// measurePhrase names one of the part's measures in full: "average cases per day".
+func (s *section) measurePhrase(name string, measure int, grouped bool) string {
+	op, r := s.op(measure), s.part.Reading
+	total := op == subjects.OpSum && r.Measures[measure].Op == subjects.OpSum && !s.part.Balance
 	switch {
-	case total && len(t.Keys) == 0 && !strings.HasPrefix(lang.Fold(name), "total"):
+	case total && !grouped && !strings.HasPrefix(lang.Fold(name), "total"):
 		return s.l.Sprintf("%sの合計", "total %s", name)
-	case op == subjects.OpCount && r.Over == "" && len(s.tasks) == 1 && !s.part.Open:
+	case name == plan.OpName(subjects.OpCount, s.l) && len(s.tasks) == 1 && !s.part.Open:
 		return s.l.Sprintf("%sの件数", "count of %s", s.tasks[0].Table)
 	case op == subjects.OpSum, op == subjects.OpCount, op == subjects.OpDistinct, !slices.ContainsFunc(s.per(), plan.Timed) && r.Over == "":
 		return name
@@ -79,17 +79,17 @@ func (s *section) measurePhrase(t merge.Table, m int) string {
 }
 
 // ranking names what a ranking is of.
-func (s *section) ranking(measure, of string, rank subjects.Rank, tied bool) string {
+func (s *section) ranking(measure, of string, limit int, descending, tied bool) string {
 	var phrase string
 	switch {
-	case rank.Limit == 1 && rank.Descending:
+	case limit == 1 && descending:
 		phrase = s.l.Sprintf("%sが最大の%s", "%[2]s with the highest %[1]s", measure, of)
-	case rank.Limit == 1:
+	case limit == 1:
 		phrase = s.l.Sprintf("%sが最小の%s", "%[2]s with the lowest %[1]s", measure, of)
-	case rank.Descending:
-		phrase = s.l.Sprintf("%sの上位%d件", "top %[2]d by %[1]s", measure, rank.Limit)
+	case descending:
+		phrase = s.l.Sprintf("%sの上位%d件", "top %[2]d by %[1]s", measure, limit)
 	default:
-		phrase = s.l.Sprintf("%sの下位%d件", "lowest %[2]d by %[1]s", measure, rank.Limit)
+		phrase = s.l.Sprintf("%sの下位%d件", "lowest %[2]d by %[1]s", measure, limit)
 	}
 	if tied {
 		phrase += s.l.Pick("(同率を含む)", ", with ties")
@@ -100,14 +100,14 @@ func (s *section) ranking(measure, of string, rank subjects.Rank, tied bool) str
 // subject puts the question's one period, its values and its conditions round a phrase, as Markdown.
 func (s *section) subject(phrase string) string {
 	var values, conditions []string
-	r := s.part.Reading
-	for _, filter := range r.Filters {
+	for _, filter := range s.sharedFilters() {
+		named := len(filter.Values) > 0 && filter.Values[0].IsText() && len(filter.Values[0].String()) > 1
 		switch {
-		case filter.Totals:
-		case !filter.Values[0].IsText():
-			conditions = append(conditions, filter.Column+" "+comparison(filter.Test, filter.Values...))
+		case filter.Totals || filter.Deleted:
+		case !named || filter.Test != subjects.In && filter.Test != subjects.NotIn:
+			conditions = append(conditions, s.tested(filter))
 		case filter.Test == subjects.NotIn:
-			values = append(values, s.l.Sprintf("%s以外", "all but %s", s.l.List(texts(filter.Values))))
+			values = append(values, s.l.Sprintf("%s以外", "all but %s", s.l.List(query.Texts(filter.Values))))
 		case len(filter.Values) == 1 && s.l == lang.English && strings.IndexFunc(filter.Values[0].String(), unicode.IsLower) == 0:
 			// "For high" says nothing without its column.
 			values = append(values, filter.Column+" "+filter.Values[0].String())
@@ -115,7 +115,7 @@ func (s *section) subject(phrase string) string {
 			values = append(values, filter.Values[0].String())
 		}
 	}
-	if conditions = append(conditions, s.thresholds()...); len(conditions) > 0 {
+	if conditions = append(conditions, s.otherConditions()...); len(conditions) > 0 {
 		phrase = s.l.Sprintf("%s(%s)", "%s (%s)", phrase, s.l.List(conditions))
 	}
 	if len(values) > 0 {
@@ -124,65 +124,5 @@ func (s *section) subject(phrase string) string {
 	if len(s.part.Periods) == 1 {
 		phrase = s.l.Sprintf("%[2]sの%[1]s", "%s, %s", phrase, s.part.Periods[0].Label)
 	}
-	return sentence(phrase)
-}
-
-// sentence starts a phrase with a capital, as Markdown.
-func sentence(phrase string) string {
-	runes := []rune(phrase)
-	if len(runes) > 0 {
-		runes[0] = unicode.ToUpper(runes[0])
-	}
-	return lang.Markdown(string(runes))
-}
-
-// provenance says how the question was read, with absolute dates, and who answered.
-func (s *section) provenance() string {
-	var conditions []string
-	if len(s.part.Periods) > 0 {
-		conditions = append(conditions, dates.Spans(s.l, s.part.Periods...))
-	}
-	if r := s.part.Reading; r != nil {
-		if covers := s.allCovers(); len(s.part.Periods) == 0 && len(covers) > 0 {
-			conditions = append(conditions, s.l.Sprintf("全期間(%s)", "all dates (%s)", lang.Clip(dates.Spans(s.l, covers...), 200)))
-		}
-		for _, filter := range r.Filters {
-			conditions = append(conditions, filter.Column+" "+comparison(filter.Test, filter.Values...))
-		}
-		conditions = append(conditions, s.thresholds()...)
-		if r.Latest && slices.ContainsFunc(slices.Concat(r.By, r.Per), plan.Timed) {
-			conditions = append(conditions, s.l.Pick("各期の最後の値", "the last balance of each"))
-		}
-	}
-	how := map[string]string{plan.ByRules: s.l.Pick("(ルールで計画)", " (planned by rules)"), plan.ByModel: s.l.Pick("(モデルで計画)", " (planned by a model)")}
-	lines := []string{"- " + lang.Markdown(s.l.Sprintf("出典: %s%s", "Source: %s%s", s.agents(), how[s.answer.Planner]))}
-	if len(conditions) > 0 {
-		lines = slices.Insert(lines, 0, "- "+lang.Markdown(s.l.Sprintf("条件: %s", "Read as: %s", strings.Join(conditions, s.l.Pick(" / ", "; ")))))
-	}
-	return strings.Join(lines, "\n")
-}
-
-var signs = map[subjects.Test]string{
-	subjects.In: "=", subjects.NotIn: "≠", subjects.Above: ">", subjects.AtLeast: "≥", subjects.Below: "<", subjects.AtMost: "≤",
-}
-
-func (s *section) thresholds() []string {
-	var conditions []string
-	r := s.part.Reading
-	for _, t := range r.Thresholds {
-		conditions = append(conditions, plan.MeasureTitle(r.Measures[t.Measure], s.l)+" "+signs[t.Test]+" "+lang.GroupDigits(t.Value.String()))
-	}
-	return conditions
-}
-
-func comparison(test subjects.Test, values ...subjects.Cell) string {
-	return signs[test] + " " + strings.Join(texts(values), ", ")
-}
-
-func texts(cells []subjects.Cell) []string {
-	all := make([]string, len(cells))
-	for i, cell := range cells {
-		all[i] = cell.String()
-	}
-	return all
+	return lang.Markdown(query.Capitalized(phrase))
 }

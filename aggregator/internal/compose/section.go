@@ -3,9 +3,11 @@ package compose
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/aggregator/internal/derive"
 	"github.com/yoriai/yoriai/aggregator/internal/merge"
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
@@ -28,6 +30,12 @@ type section struct {
 	hasData bool
 	table   *subjects.Rows
 	facts   []subjects.Fact
+	// emptyTable has the columns of a table without rows.
+	emptyTable *subjects.Rows
+	// parts are this section, and after it those of the other parts of its Query. They have no text of their own.
+	parts []*section
+	// merged has the figures of this section's own part.
+	merged merge.Table
 	// lead says the figures in words, body shows them, and footer says where they come from.
 	lead, body, footer string
 	// stressed are the figures that any other wording of lead must keep.
@@ -37,21 +45,27 @@ type section struct {
 func (s *section) agents() string {
 	var names []string
 	for _, task := range s.tasks {
-		names = append(names, task.Agent)
+		if !slices.Contains(names, task.Agent) {
+			names = append(names, task.Agent)
+		}
 	}
-	return s.l.List(slices.Compact(names))
+	return s.l.List(names)
 }
 
 func succeeded(result subjects.Result) bool {
 	return result.Status == subjects.ResultOK || result.Status == subjects.ResultNoData
 }
 
-func (s *section) build() {
+// check finds what the part lacks.
+func (s *section) check() {
 	s.flawed = map[int]bool{}
 	s.checkResults()
 	s.checkCoverage()
 	s.nameGaps()
-	var sources []merge.Source
+}
+
+// usable returns the results that say something of the dates which were asked about.
+func (s *section) usable() (sources []merge.Source) {
 	for i, result := range s.results {
 		// A count of 0 for dates that a source does not hold is no finding.
 		outside := len(s.tasks[i].Periods) > 0 && s.covers(i) != nil &&
@@ -60,26 +74,65 @@ func (s *section) build() {
 			sources = append(sources, merge.Source{Task: s.tasks[i], Result: result})
 		}
 	}
+	return sources
+}
+
+// build makes the section's table and words from its parts, of which it is the first.
+func (s *section) build(parts []*section) {
+	s.parts = parts
 	switch reading := s.part.Reading; {
-	case len(sources) == 0:
-		return
+	case reading != nil && len(reading.Measures) > 0:
+		s.buildFigures()
+	case len(s.usable()) == 0:
 	case s.combines():
 		s.showCombined()
 	case reading == nil:
 		s.showEach()
 		s.relateSpeakers()
-	case len(reading.Measures) == 0:
-		s.showList(merge.List(*reading, sources))
 	default:
-		s.merge(sources)
+		s.showList(merge.List(*reading, s.usable()))
 	}
-	s.footer = s.provenance()
+	anyUsable := slices.ContainsFunc(parts, func(p *section) bool { return len(p.usable()) > 0 })
+	for _, other := range parts[1:] {
+		s.tasks, s.results = append(s.tasks, other.tasks...), append(s.results, other.results...)
+	}
+	if anyUsable {
+		s.footer = s.provenance()
+		s.nameDeleted()
+	}
 }
 
-func (s *section) merge(sources []merge.Source) {
-	merged, err := merge.Figures(merge.Input{
-		Part: s.part, Sources: sources, Alone: len(s.tasks) == 1, Covers: s.allCovers(), Calendar: s.in.Clock.Calendar, Language: s.l,
-	})
+func (s *section) hasOnePart() bool {
+	return len(s.parts) == 1 || len(s.parts) == 2 && s.part.Derivation.Roster
+}
+
+// buildFigures merges each part, and derives the table from them all.
+func (s *section) buildFigures() {
+	in := derive.Input{Derivation: s.part.Derived(), Periods: s.part.Periods, Calendar: s.in.Clock.Calendar, Language: s.l}
+	var err error
+	for _, p := range s.parts {
+		var failed error
+		p.merged, failed = merge.Figures(merge.Input{
+			Part: p.part, Sources: p.usable(), Alone: len(p.tasks) == 1, Covers: p.allCovers(), Calendar: in.Calendar, Language: s.l,
+		})
+		err = cmp.Or(err, failed)
+		part := derive.Part{Table: p.merged, By: p.part.Reading.By, Covers: p.wholeCovers(), Flawed: maps.Clone(p.flawed)}
+		if len(p.tasks) == 1 && p.tasks[0].Reading != nil {
+			part.Ranked, part.Thresholds = p.tasks[0].Reading.Rank != nil, len(p.tasks[0].Reading.Thresholds)
+		}
+		in.Parts = append(in.Parts, part)
+		if len(in.Periods) == 0 {
+			in.Periods = p.part.Periods
+		}
+		for period, flawed := range p.flawed {
+			s.flawed[period] = s.flawed[period] || flawed
+		}
+	}
+	s.part.Periods = in.Periods
+	var table derive.Table
+	if err == nil {
+		table, err = derive.Figures(in)
+	}
 	switch {
 	case errors.Is(err, merge.ErrCutShort):
 		s.hasData = true
@@ -89,7 +142,7 @@ func (s *section) merge(sources []merge.Source) {
 		s.lack(subjects.CodeNotMerged, s.l.Sprintf("結果を合算できなかったため、別々に示します: %v", "The results could not be merged, so each is shown: %v", err))
 		s.showEach()
 	default:
-		s.showFigures(merged)
+		s.showFigures(table)
 	}
 }
 
@@ -178,14 +231,14 @@ func paragraphs(text, prefix string) string {
 
 func (s *section) showList(list subjects.Rows, tied bool) {
 	if len(list.Rows) == 0 {
-		s.lead = s.nothingFound()
+		s.lead, s.emptyTable = s.nothingFound(), &list
 		return
 	}
 	s.hasData, s.table = true, &list
 	count := grouped(len(list.Rows))
 	s.lead = s.l.Sprintf("該当するのは%s件です。", "Rows found: %s.", count)
 	if rank := s.part.Reading.Rank; rank != nil && rank.Limit > 0 {
-		s.lead = s.subject(s.ranking(rank.Column, s.l.Pick("行", "row"), *rank, tied)) + s.l.Pick("です。", ":")
+		s.lead = s.subject(s.ranking(rank.Column, s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
 	} else if list.Truncated {
 		s.lead = s.l.Sprintf("最初の%s件です。", "These are the first %s rows.", count)
 	}

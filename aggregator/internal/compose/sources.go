@@ -11,6 +11,7 @@ import (
 	"github.com/yoriai/yoriai/aggregator/internal/vouch"
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -99,8 +100,8 @@ func (s *section) chosenBy() map[string][]string {
 	}
 	names := map[string][]string{}
 	for _, filter := range s.part.Reading.Filters {
-		if filter.Test == subjects.In {
-			names[filter.Column] = append(names[filter.Column], texts(filter.Values)...)
+		if filter.Test == subjects.In && filter.Other == "" {
+			names[filter.Column] = append(names[filter.Column], query.Texts(filter.Values)...)
 		}
 	}
 	return names
@@ -124,12 +125,12 @@ func (s *section) factText(fact subjects.Fact) string {
 	if err != nil {
 		return fact.Value.String()
 	}
-	quotient := slices.Contains([]string{string(subjects.OpAverage), "ratio", "share"}, fact.Name) || value.Exponent() <= -6
+	quotient := slices.Contains([]string{string(subjects.OpAverage), "ratio", "share", string(subjects.OpPercentage)}, fact.Name) || value.Exponent() <= -6
 	text := shown(merge.Figure{NullDecimal: decimal.NewNullDecimal(value), Inexact: quotient})
 	switch {
 	case fact.Name == "percent_change":
 		return lang.GroupDigits(value.StringFixed(1)) + "%"
-	case fact.Name == "ratio":
+	case fact.Name == "ratio" && fact.Unit == "":
 		return text + s.l.Pick("倍", " times")
 	case fact.Unit == "" || fact.Unit == "%":
 		return text + fact.Unit

@@ -19,6 +19,9 @@ func (d *Draft) Findings() []plan.Finding {
 		}
 		broken := slices.ContainsFunc(s.results, func(r subjects.Result) bool { return !succeeded(r) || r.Truncated })
 		findings = append(findings, plan.Finding{Brief: briefs[i], Tables: s.inputs(broken), Broken: broken})
+		for range s.parts[1:] {
+			findings = append(findings, plan.Finding{Brief: "Merged into the reply above.", Broken: broken})
+		}
 	}
 	return findings
 }
@@ -71,18 +74,7 @@ func (s *section) showCombined() {
 		return
 	}
 	s.table = new(result.Table())
-	figures := map[int]bool{}
-	for _, earlier := range s.sections {
-		if earlier.table == nil || earlier.part.Reading == nil {
-			continue
-		}
-		for c, column := range result.Columns {
-			if at := slices.IndexFunc(earlier.table.Columns, func(own subjects.Column) bool { return own.Name == column.Name }); at >= len(earlier.part.Reading.By) {
-				figures[c] = false
-			}
-		}
-	}
-	s.body = s.markdownTable(*s.table, figures)
+	s.body = s.markdownTable(*s.table, nil)
 }
 
 // heading names a section among several.

@@ -10,6 +10,7 @@ import (
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/llm"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/internal/terms"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -113,7 +114,7 @@ func (d *Draft) drawsOn(wording string, sources []vouch.Source) bool {
 	for _, source := range sources {
 		found = append(found, terms.Of(source.Passage)...)
 		for _, row := range source.Table.Rows[:min(len(source.Table.Rows), shownRows)] {
-			found = append(found, terms.Of(strings.Join(texts(row), " "))...)
+			found = append(found, terms.Of(strings.Join(query.Texts(row), " "))...)
 		}
 	}
 	asked := terms.Of(d.in.Question.Question)

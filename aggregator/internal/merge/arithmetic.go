@@ -9,8 +9,8 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// precision is the decimal places of a quotient while it is compared. It is shown with fewer.
-const precision = 24
+// Precision is the decimal places of a quotient while it is compared. It is shown with fewer.
+const Precision = 24
 
 // tally gathers what one figure is made of.
 type tally struct {
@@ -55,7 +55,7 @@ func (t *tally) figure() Figure {
 	case t.count <= 0:
 		return Figure{}
 	case t.op == subjects.OpAverage:
-		return Figure{decimal.NewNullDecimal(t.value.Decimal.DivRound(decimal.NewFromInt(t.count), precision)), t.count, true}
+		return Figure{decimal.NewNullDecimal(t.value.Decimal.DivRound(decimal.NewFromInt(t.count), Precision)), t.count, true}
 	}
 	slices.SortFunc(t.samples, func(a, b sample) int { return a.value.Cmp(b.value) })
 	middle := t.nth(t.count / 2)
@@ -123,9 +123,9 @@ func (m *merger) accumulate(rows []row) []Group {
 					t.seen[Identify(cells[:1])] = true
 				}
 			case counted, t.op == subjects.OpAverage:
-				t.add(number(cells[0]), number(cells[1]).Decimal.IntPart())
+				t.add(plan.NumberOf(cells[0]), plan.NumberOf(cells[1]).Decimal.IntPart())
 			default:
-				t.add(number(cells[0]), 1)
+				t.add(plan.NumberOf(cells[0]), 1)
 			}
 			cells = cells[plan.Width(t.op):]
 		}
@@ -136,15 +136,15 @@ func (m *merger) accumulate(rows []row) []Group {
 func (m *merger) passes(group Group) bool {
 	return !slices.ContainsFunc(m.reading.Thresholds, func(t subjects.Threshold) bool {
 		figure := group.Figures[t.Measure]
-		order := figure.Decimal.Cmp(number(subjects.Number(t.Value.String())).Decimal)
-		passes := map[subjects.Test]bool{subjects.Above: order > 0, subjects.AtLeast: order >= 0, subjects.Below: order < 0, subjects.AtMost: order <= 0}
-		return !figure.Valid || !passes[t.Test]
+		return !figure.Valid || !plan.KeepOf(t).Passes(figure.Decimal)
 	})
 }
 
-// fold makes one figure of the groups that differ only in the reading's Per. periods are those that
-// had any rows, for each of which a count of no groups is 0.
-func (m *merger) fold(groups []Group, periods []int) []Group {
+// fold makes one figure of the groups that pass the thresholds, and differ only in the reading's Per.
+func (m *merger) fold(groups []Group) []Group {
+	// A period that has any rows has a count, even if no group passes.
+	periods := periodsOf(groups)
+	groups = slices.DeleteFunc(groups, func(g Group) bool { return !m.passes(g) })
 	all := gather{ops: []subjects.Op{m.reading.Over}}
 	keys, counting := len(m.reading.By), m.reading.Over == subjects.OpCount
 	if counting && keys == 0 {
@@ -159,36 +159,8 @@ func (m *merger) fold(groups []Group, periods []int) []Group {
 		}
 		// Rows with no date belong to no day.
 		if !slices.ContainsFunc(g.Keys[keys:], subjects.Cell.IsNull) {
-			all.of(Group{Period: g.Period, Keys: g.Keys[:keys], order: g.order[:keys], id: identify(g.Period, g.Keys[:keys])})[0].add(value, 1)
+			all.of(Group{Period: g.Period, Keys: g.Keys[:keys], Order: g.Order[:keys], id: identify(g.Period, g.Keys[:keys])})[0].add(value, 1)
 		}
 	}
 	return all.finish()
-}
-
-// total adds up each period's groups, where that means something.
-func (m *merger) total(groups []Group) {
-	r := m.reading
-	op := r.Measures[0].Op
-	overTime := slices.ContainsFunc(r.By, plan.Timed)
-	if len(r.Measures) > 1 || (op != subjects.OpSum && op != subjects.OpCount) || (r.Over != "" && r.Over != subjects.OpSum) ||
-		(overTime && m.Part.Balance) || r.Overlapping {
-		return
-	}
-	m.table.Totals = map[int]decimal.Decimal{}
-	for _, g := range groups {
-		m.table.Totals[g.Period] = m.table.Totals[g.Period].Add(g.Figures[0].Decimal)
-	}
-}
-
-func (m *merger) share(groups []Group) []Group {
-	if m.reading.Share == nil {
-		return groups
-	}
-	for i, g := range groups {
-		if total := m.table.Totals[g.Period]; !total.IsZero() && g.Figures[0].Valid {
-			groups[i].Share = decimal.NewNullDecimal(g.Figures[0].Decimal.Shift(2).DivRound(total, precision))
-		}
-	}
-	of := m.reading.Share.Of
-	return slices.DeleteFunc(groups, func(g Group) bool { return len(of) > 0 && !slices.Contains(of, g.Keys[0]) })
 }

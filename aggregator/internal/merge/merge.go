@@ -1,8 +1,9 @@
-// Package merge makes one table of several sources' rows, in exact arithmetic. It follows a plan's
-// reading: add up first, and only then apply thresholds, averages and rankings.
+// Package merge makes one table of several sources' rows, in exact arithmetic. It follows one part's
+// reading as far as a figure for each group. Package derive goes on from there.
 package merge
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -36,13 +37,10 @@ type Input struct {
 type Table struct {
 	Keys, Measures []subjects.Column
 	Groups         []Group
-	// Totals holds, for each period, the sum of a lone measure that adds up, over the groups that
-	// passed the thresholds. It is nil where there is no such sum, or it is not known.
-	Totals map[int]decimal.Decimal
 	// AsOf is the dates of each period's balances, where no group says them.
 	AsOf map[int][]string
-	// Tied says that a ranking has more groups than were asked for, because the last are equal.
-	Tied bool
+	// Cut says that there were more groups. Each of these is whole.
+	Cut bool
 }
 
 // Group is one row of a Table.
@@ -51,10 +49,8 @@ type Group struct {
 	Period  int
 	Keys    []subjects.Cell
 	Figures []Figure
-	Share   decimal.NullDecimal
-
-	// order is what Keys sort by: dates, where they are names of weekdays or quarters.
-	order []subjects.Cell
+	// Order is what Keys sort by. For a unit of time it is the first day, and for a weekday its number.
+	Order []subjects.Cell
 	id    string
 }
 
@@ -99,16 +95,10 @@ func Figures(in Input) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
-	periods := periodsOf(groups)
-	groups = slices.DeleteFunc(groups, func(g Group) bool { return !m.passes(g) })
 	if m.reading.Over != "" {
-		groups = m.fold(groups, periods)
+		groups = m.fold(groups)
 	}
-	// A source that ranked by itself has already left groups out.
-	if !cut && (m.reading.Rank == nil || m.reading.Rank.Limit == 0 || m.reading.Share != nil) {
-		m.total(groups)
-	}
-	m.table.Groups = m.rank(m.share(groups))
+	m.table.Groups, m.table.Cut = groups, cut
 	m.head()
 	return m.table, nil
 }
@@ -171,9 +161,9 @@ func (m *merger) head() {
 		return ""
 	}
 	for _, group := range m.reading.By {
-		column := subjects.Column{Name: plan.GroupTitle(group, m.Language), Type: typeOf(group.Column)}
+		column := subjects.Column{Name: plan.GroupTitle(group, m.Language), Type: typeOf(group.Column), Role: subjects.RoleLabel}
 		if plan.Timed(group) {
-			column.Type = plan.GroupType(group)
+			column.Type, column.Role = plan.GroupType(group), subjects.RoleTime
 		}
 		m.table.Keys = append(m.table.Keys, column)
 	}
@@ -189,17 +179,25 @@ func (m *merger) head() {
 		if t := typeOf(column.Name); t == subjects.TypeFloat || t == subjects.TypeDecimal {
 			column.Type = t
 		}
-		switch over := m.reading.Over; over {
-		case "", subjects.OpSum:
-		case subjects.OpCount:
-			per := plan.GroupName(m.reading.Per[0], m.Language)
-			column = subjects.Column{Name: m.Language.Pick(per+"数", "number of "+lang.Plural(lang.Singular(per))), Type: subjects.TypeInteger}
+		column.Name, column.Role = plan.FoldTitle(m.reading, column.Name, m.Language), m.roleOf(measure)
+		if m.reading.Over == subjects.OpCount {
+			column.Type, column.Unit = subjects.TypeInteger, ""
 			if m.reading.Per[0].Grain == subjects.Day {
 				column.Unit = m.Language.Pick("日", "")
 			}
-		default:
-			column.Name = plan.MeasureTitle(subjects.Measure{Op: over, Column: column.Name}, m.Language)
 		}
 		m.table.Measures = append(m.table.Measures, column)
+	}
+}
+
+// roleOf says what may be done with the figures of a measure.
+func (m *merger) roleOf(measure subjects.Measure) subjects.Role {
+	switch op := cmp.Or(m.reading.Over, measure.Op); {
+	case op != subjects.OpSum && op != subjects.OpCount:
+		return subjects.RoleRate
+	case m.Part.Balance:
+		return subjects.RoleBalance
+	default:
+		return subjects.RoleAmount
 	}
 }

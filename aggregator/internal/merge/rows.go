@@ -46,7 +46,7 @@ func (m *merger) read() ([]row, error) {
 			if len(cells) != width || (period < 0 && len(m.reading.Periods) > 0) {
 				return nil, fmt.Errorf("the rows of %s do not have the columns that were asked for", task.Agent)
 			}
-			if slices.ContainsFunc(cells[len(sent):], func(c subjects.Cell) bool { return !c.IsNull() && !number(c).Valid }) {
+			if slices.ContainsFunc(cells[len(sent):], func(c subjects.Cell) bool { return !c.IsNull() && !plan.NumberOf(c).Valid }) {
 				return nil, fmt.Errorf("a figure of %s is not a number", task.Agent)
 			}
 			r := m.rowOf(max(period, 0), sent, cells)
@@ -79,14 +79,14 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 			key, order = subjects.Text(m.Calendar.BucketName(day, subjects.Weekday, m.Language)), subjects.Text(fmt.Sprint(dates.WeekdayIndex(day)))
 		case dated:
 			key = subjects.Text(m.Calendar.BucketName(day, m.groups[i].Grain, m.Language))
-			order = key
+			order = subjects.Text(string(m.Calendar.Bucket(day, m.groups[i].Grain).From))
 		case plan.Timed(group):
 			key, order = subjects.Cell{}, subjects.Cell{}
 		}
 		if plan.Timed(group) {
 			r.bucket += key.String()
 		}
-		r.Keys, r.order = append(r.Keys, key), append(r.order, order)
+		r.Keys, r.Order = append(r.Keys, key), append(r.Order, order)
 	}
 	r.figures = append(r.figures, cells[len(sent):]...)
 	r.id = identify(period, r.Keys)
@@ -99,7 +99,7 @@ func identify(period int, keys []subjects.Cell) string { return fmt.Sprint(perio
 func Identify(keys []subjects.Cell) string {
 	var id strings.Builder
 	for _, key := range keys {
-		switch value := number(key); {
+		switch value := plan.NumberOf(key); {
 		case key.IsNull():
 			id.WriteString("\x01")
 		case value.Valid:
@@ -109,17 +109,6 @@ func Identify(keys []subjects.Cell) string {
 		}
 	}
 	return id.String()
-}
-
-// maxExponent keeps a number such as 1e999999999 from being written out.
-const maxExponent = 400
-
-func number(cell subjects.Cell) decimal.NullDecimal {
-	if !cell.IsNumber() {
-		return decimal.NullDecimal{}
-	}
-	value, err := decimal.NewFromString(cell.String())
-	return decimal.NullDecimal{Decimal: value, Valid: err == nil && max(value.Exponent(), -value.Exponent()) <= maxExponent}
 }
 
 // latest keeps, of a balance, only the last date in each period and time group. Each lane has its
@@ -175,7 +164,10 @@ func (m *merger) withZeros(groups []Group) ([]Group, error) {
 			for day := cover.From; day != "" && day <= cover.To; day = dates.AddDays(m.Calendar.Bucket(day, grain).To, 1) {
 				zero := Group{Period: g.Period, Keys: slices.Clone(g.Keys), Figures: []Figure{{NullDecimal: decimal.NewNullDecimal(decimal.Zero)}}}
 				zero.Keys[at] = subjects.Text(m.Calendar.BucketName(day, grain, m.Language))
-				if zero.order, zero.id = zero.Keys, identify(g.Period, zero.Keys); !have[zero.id] {
+				zero.Order = slices.Clone(g.Order)
+				zero.Order[at] = subjects.Text(string(m.Calendar.Bucket(day, grain).From))
+				zero.id = identify(g.Period, zero.Keys)
+				if !have[zero.id] {
 					groups, have[zero.id] = append(groups, zero), true
 				}
 				if len(groups) > maxZeros {

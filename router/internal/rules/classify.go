@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -16,24 +18,26 @@ func (p *parser) classify(tokens []*token) {
 	for i := range tokens {
 		kinds[i] = p.kindOf(tokens, i)
 	}
-	joined, after := unknown, ""
+	p.cut = tokens
+	joined, after := unknown, touching
 	for i, t := range tokens {
 		switch t.kind = kinds[i]; t.kind {
 		case and, or:
-			joined = max(joined, t.kind)
+			if joined != or {
+				joined = t.kind
+			}
 			continue
 		case grammar, filler:
-			after = p.text(t)
+			// In "of the", the article adds nothing to what "of" says.
+			after = cmp.Or(t.link, after, apart)
 			continue
 		case columnName:
-			if t.word = (word{kind: columnName}); len(t.columns) == 1 {
-				t.column = p.family.column(t.columns[0].column)
-			}
-			p.asTime(t)
+			p.asColumn(t)
 		case tableName, sourceName, valueName:
 			t.word = word{kind: t.kind}
 		}
-		t.joined, t.after, joined, after = joined, after, unknown, ""
+		t.joined, t.after = joined, after
+		joined, after = unknown, touching
 		// In "order amount" the table's name only says whose figure it is.
 		if n := len(p.tokens); n > 0 && p.tokens[n-1].kind == tableName && t.touches() && t.isFigure() {
 			use(p.tokens[n-1])
@@ -41,6 +45,18 @@ func (p *parser) classify(tokens []*token) {
 		p.tokens = append(p.tokens, t)
 		p.score += t.weight()
 	}
+}
+
+// asColumn settles which column a token names, if it names just one.
+func (p *parser) asColumn(t *token) {
+	t.word = word{kind: columnName}
+	if len(t.columns) == 1 {
+		t.column = p.family.Column(t.columns[0].column)
+		if t.columns[0].standsIn {
+			t.style = rowsNoun
+		}
+	}
+	p.asTime(t)
 }
 
 // weight is how much a token speaks for this family against another that also places every word.
@@ -72,13 +88,13 @@ func (p *parser) kindOf(tokens []*token, i int) kind {
 		return number
 	case len(t.columns) > 0 && p.isColumn(t, neighbours):
 		return columnName
-	case len(t.tables) > 0 && t.kind != grammar && !t.wholeName && len(t.tables) < len(p.family.sources):
+	case len(t.tables) > 0 && t.kind != grammar && !t.wholeName && len(t.tables) < len(p.family.Sources):
 		return sourceName
 	case len(t.tables) > 0 && t.kind != grammar:
 		return tableName
 	case t.inQuotes:
 		return quoted
-	case t.about != "" && p.family.about(t.about) == nil:
+	case t.about != "" && t.kind != verb && p.about(t.about) == nil:
 		return unknown
 	default:
 		return t.kind
@@ -107,14 +123,14 @@ func (p *parser) isValue(t *token, neighbours []*token) bool {
 	case t.kind == grammar:
 		return capitalised
 	case t.mention != nil:
-		return !p.family.dated() || t.mention.Yearless || t.mention.Invalid
+		return !p.dated() || t.mention.Yearless || t.mention.Invalid
 	case t.number != nil:
 		return besideItsColumn || (len(written) > 1 && written[0] == '0')
 	case len(t.columns) > 0:
 		return t.values[0].fit > t.columns[0].fit
 	case t.kind == operation || t.kind == counting:
 		return besideItsColumn && !lang.IsTotal(p.text(t))
-	case t.kind == unknown, t.kind == filler, t.kind == whole:
+	case t.kind == unknown, t.kind == filler, t.kind == whole, t.kind == actual, t.kind == verb:
 		return len(t.tables) == 0 || t.values[0].fit == exact
 	default:
 		return besideItsColumn || capitalised
@@ -131,19 +147,19 @@ func (p *parser) isPeriod(t, before *token) bool {
 		return true
 	}
 	if len(before.columns) == 1 && t.number != nil {
-		column := p.family.column(before.columns[0].column)
-		link := strings.TrimSpace(p.Folded[before.end:t.start])
-		if column.Type.Numeric() && !isTime(column) && (slices.Contains(split("が,is,=,equals"), link) || (link == "" && isLabel(column))) {
+		column := p.family.Column(before.columns[0].column)
+		joint := strings.TrimSpace(p.Folded[before.end:t.start])
+		if column.Type.Numeric() && !meaning.IsTime(column) && (wordOf(joint).link == is || (joint == "" && meaning.IsLabel(column))) {
 			return false
 		}
 	}
-	return p.family.dated()
+	return p.dated()
 }
 
 func (p *parser) isColumn(t *token, neighbours []*token) bool {
-	column, closeness := p.family.column(t.columns[0].column), t.columns[0].fit
+	column, closeness := p.family.Column(t.columns[0].column), t.columns[0].fit
 	measured := func(n *token) bool {
-		return n.kind == counting || (len(n.columns) > 0 && isFigure(p.family.column(n.columns[0].column)))
+		return n.kind == counting || (len(n.columns) > 0 && meaning.IsFigure(p.family.Column(n.columns[0].column)))
 	}
 	switch t.kind {
 	case unknown:
@@ -151,16 +167,16 @@ func (p *parser) isColumn(t *token, neighbours []*token) bool {
 			return true
 		}
 		// It names the table too. "Sales" and 気温 are then still the figure, but "orders" is not order_count.
-		return isFigure(column) && (closeness == synonym || !p.namesThings(t) || column.Role == subjects.RoleRate)
+		return meaning.IsFigure(column) && (closeness == synonym || !p.namesThings(t) || column.Role == subjects.RoleRate)
 	case grammar, and, or:
 		return false
 	case operation:
 		// In "total sales" it is an operation, even beside a column called total.
 		return closeness == exact && !measured(neighbours[1]) && !measured(neighbours[0])
-	case filler:
-		return closeness == exact || (isFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1]))
+	case filler, actual, present:
+		return closeness == exact || (meaning.IsFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1]))
 	case counting:
-		return isFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1])
+		return meaning.IsFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1])
 	default:
 		return closeness == exact
 	}
@@ -169,8 +185,7 @@ func (p *parser) isColumn(t *token, neighbours []*token) bool {
 // namesThings reports whether a table's name is that of its rows, as "orders" is, and not that of a
 // figure, as "sales" is.
 func (p *parser) namesThings(t *token) bool {
-	c := conceptOf(Stem(p.text(t)))
-	return c == nil || c.nature == thing
+	return meaning.NamesThings(p.text(t), p.family.Table())
 }
 
 // asTime turns the name of a time column into a unit of time.
@@ -178,9 +193,9 @@ func (p *parser) asTime(t *token) {
 	if t.column == nil {
 		return
 	}
-	times := p.family.where(isTime)
+	times := p.columns(meaning.IsTime)
 	// 月 may complete both 年 and 年度, and then goes with the table's own.
-	if own := slices.Index(times, p.family.column(p.family.table().DateColumn)); own > 0 {
+	if own := slices.Index(times, p.family.Column(p.family.Table().DateColumn)); own > 0 {
 		times[0], times[own] = times[own], times[0]
 	}
 	for _, column := range times {
@@ -198,7 +213,7 @@ func (p *parser) asTime(t *token) {
 		case column.Time.MonthColumn:
 			t.word, t.column = word{kind: unit, grain: subjects.Month}, column
 		case column.Name:
-			t.word = word{kind: unit, grain: unitOf(column)}
+			t.word = word{kind: unit, grain: meaning.StoredGrain(column)}
 			if t.columns[0].fit == partOf {
 				t.style = event
 			}
@@ -212,10 +227,22 @@ func (p *parser) asTime(t *token) {
 	}
 }
 
-// unplaced returns the words that no token accounts for, as they were written. A word takes in its
-// neighbours in the same script, so that 死亡者数 is named whole although 数 is known.
-func (p *parser) unplaced(tokens []*token) []string {
+// unplaced returns the words that no token accounts for, as they were written.
+func (p *parser) unplaced() []string {
+	var words []string
+	for _, at := range p.unplacedStretches() {
+		if word := p.Shown[at.start:at.end]; !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// unplacedStretches returns where those words stand. A word takes in its neighbours in the same script,
+// so that 死亡者数 is named whole although 数 is known.
+func (p *parser) unplacedStretches() []span {
 	var stretches []span
+	tokens := p.cut
 	for i, t := range tokens {
 		taken := 0
 		if len(stretches) > 0 {
@@ -237,13 +264,7 @@ func (p *parser) unplaced(tokens []*token) []string {
 			stretches = append(stretches, at)
 		}
 	}
-	var words []string
-	for _, at := range stretches {
-		if word := p.Shown[at.start:at.end]; !slices.Contains(words, word) {
-			words = append(words, word)
-		}
-	}
-	return words
+	return stretches
 }
 
 // attaches reports whether a known token that touches an unknown one at a boundary is part of its word.

@@ -3,26 +3,44 @@ package rules
 import (
 	"slices"
 
-	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 // compose puts what the earlier steps found together, as a list of rows or as figures for groups.
 func (p *parser) compose() {
-	trending := p.readComparison() || len(p.all(trend)) > 0
-	p.take(trend)
+	p.readComparison()
+	trending := p.take(trend) || p.comparison.trend || p.comparison.change != nil && p.comparison.change.grain != ""
 	if p.doubt != nil {
 		return
+	}
+	q := &p.query
+	*q = query.WithPeriods(subjects.Query{Compare: p.comparison.kind}, p.periods...)
+	if p.Language == lang.Japanese {
+		q.Language = string(p.Language)
 	}
 	if p.listsRows(trending) {
 		p.composeList(trending)
 	} else {
 		p.composeGroups(trending)
 	}
-	p.checkPeriods()
-	if len(p.reading.Periods) == 0 && !p.reading.Latest && !slices.ContainsFunc(slices.Concat(p.reading.By, p.reading.Per), plan.Timed) {
-		p.reading.DateColumn = ""
+	usesDates := len(p.periods) > 0 || slices.ContainsFunc(query.Names(*q), query.IsGrain)
+	if usesDates && p.date != p.family.Table().DateColumn {
+		q.Date = p.date
 	}
+}
+
+// rowConditions returns the tests of rows, as a Query with these metrics has them.
+func (p *parser) rowConditions(metrics []subjects.Field) []subjects.Condition {
+	conditions := slices.Concat(p.where, p.related)
+	for i, c := range conditions {
+		if query.KeepsGroups(subjects.Query{Metrics: metrics}, c) {
+			conditions[i].Keeps = subjects.KeepsRows
+		}
+	}
+	return conditions
 }
 
 // thingNoun returns the table's name where the question uses it for its rows, as in "orders", or nil.
@@ -35,51 +53,8 @@ func (p *parser) thingNoun() *token {
 	return nil
 }
 
-// head returns the noun that a ranking ranks, or nil.
-func (p *parser) head() *token {
-	direction := -1
-	if p.headLast() || p.order.by.kind != extreme || p.order.by.about != "" {
-		direction = 1
-	}
-	noun := func(t *token) bool { return t.isNoun() && (t.kind != tableName || p.namesThings(t)) }
-	if t := p.nearest(p.order.by, direction, noun); t != nil {
-		return t
-	}
-	return p.nearest(p.order.by, -direction, noun)
-}
-
-// ranksRowsInGroups reports whether the question is like "the best paid employee in each department".
-func (p *parser) ranksRowsInGroups() bool {
-	if p.order.limit == 0 || len(p.groups) == 0 || len(p.figures) == 0 || p.figures[0].column == nil {
-		return false
-	}
-	head := p.head()
-	return head != nil && head.kind == tableName
-}
-
-// rankedFigure returns the figure that a ranking goes by: the one it names, or the nearest.
-func (p *parser) rankedFigure() *figure {
-	by := p.order.by
-	distance := func(f *figure) int {
-		switch {
-		case f.at == by || (p.order.key != nil && f.column == p.order.key.column):
-			return 0
-		case (f.at.start < by.start) == p.headLast():
-			return 1 + max(f.at.start-by.start, by.start-f.at.start)
-		default:
-			return len(p.Folded) + 1 + max(f.at.start-by.start, by.start-f.at.start)
-		}
-	}
-	return slices.MinFunc(p.figures, func(a, b *figure) int { return distance(a) - distance(b) })
-}
-
-func (p *parser) needsOperation() {
-	p.ask("この列は足し合わせられません。平均・最大・最小のどれを求めるかを指定してください。",
-		"That column does not add up. Say whether you want its average, its maximum or its minimum.")
-}
-
 func (p *parser) composeGroups(trending bool) {
-	r := &p.reading
+	q := &p.query
 	p.placeConditions()
 	if len(p.figures) == 0 && p.counted != nil {
 		p.figureOf(p.counted, nil).apply(subjects.OpCount)
@@ -89,67 +64,90 @@ func (p *parser) composeGroups(trending bool) {
 	if p.doubt != nil {
 		return
 	}
-	foldsGroups := len(p.over) > 0 || p.counted != nil || (len(p.conditions) > 0 && len(p.figures) == 1 && len(p.all(operation)) > 0)
-	if !foldsGroups {
+	folds := len(p.over) > 0 || p.counted != nil || (len(p.conditions) > 0 && len(p.figures) == 1 && len(p.all(operation)) > 0)
+	if !folds {
 		p.bindOperations()
 	}
 	nouns := p.groupNouns()
+	p.checkNouns(nouns)
 	if p.ranksRowsInGroups() {
-		if p.rowName() == nil {
-			p.ask("%s には行を区別する列がないため、グループごとの順位は付けられません。", "%s has no column that names its rows, so they cannot be ranked in groups.", p.family.table().Name)
-			return
-		}
-		// Each group is then one row, whose maximum is its value.
-		if nouns = append(nouns, &token{column: p.rowName()}); len(p.figures[0].ops) == 0 {
-			p.figures[0].apply(subjects.OpMax)
-		}
+		nouns = append(nouns, p.eachRow())
 	}
-	r.By = p.addGroups(nil, p.groups...)
-	within := len(r.By)
-	if foldsGroups {
-		nouns = p.composeFold(nouns)
+	q.By = p.addGroups(nil, p.groups...)
+	within := slices.Clone(q.By)
+	var fold subjects.Field
+	if folds {
+		nouns, fold = p.composeFold(nouns)
 	}
+	picked := slices.Clone(nouns)
 	for _, column := range p.compared {
 		nouns = append(nouns, &token{column: column})
 	}
-	r.By = p.addGroups(r.By, nouns...)
-	if trending && !slices.ContainsFunc(r.By, plan.Timed) {
-		r.By = append([]subjects.Group{p.timeGroup(p.trendGrain())}, r.By...)
+	q.By = p.addGroups(q.By, nouns...)
+	if trending && !slices.ContainsFunc(q.By, query.IsGrain) {
+		q.By = slices.Insert(q.By, 0, p.timeGroup(p.grainOfTrend()))
 	}
-	if p.composeMeasures(); p.doubt != nil {
-		return
+	p.run(
+		func() { p.composeMetrics(fold) },
+		p.checkGroups,
+		p.composeShare,
+		p.composeSeries,
+		func() { p.composeRank(within) },
+		func() { p.composeChange(picked) },
+		p.tellNamesakesApart,
+	)
+}
+
+// grainOfTrend is the unit of time of a trend that names none.
+func (p *parser) grainOfTrend() subjects.Grain {
+	switch change := p.comparison.change; {
+	case p.series != nil && p.series.grain != "":
+		return p.series.grain
+	case change != nil && change.grain != "":
+		return change.grain
+	case change != nil || p.comparison.kind != "" && p.comparison.kind != subjects.CompareValues:
+		return p.monthsOrCoarser()
+	default:
+		return p.trendGrain()
 	}
-	p.checkGroups()
-	p.composeRank(within)
-	p.composeShare()
-	p.tellNamesakesApart()
-	p.excludeTotals()
-	p.keepLatestBalance()
-	p.checkSuspects()
-	p.checkRoll()
-	p.countQuietDays()
-	timed := slices.DeleteFunc(slices.Concat(r.By, r.Per), func(g subjects.Group) bool { return !plan.Timed(g) })
-	if len(timed) > 0 && p.has(func(t *token) bool { return t.style == running }) {
-		p.ask("累計の推移は計算できません。期間の合計か、通常の推移を質問してください。", "A running total cannot be given. Ask for the total, or for the plain trend.")
+}
+
+// eachRow returns the noun that makes a group of each row, whose maximum is then its value.
+func (p *parser) eachRow() *token {
+	name := p.rowName()
+	if name == nil {
+		p.ask("%s には行を区別する列がないため、グループごとの順位は付けられません。",
+			"%s has no column that names its rows, so they cannot be ranked in groups.", p.family.Table().Name)
+		name = &subjects.ColumnCard{}
 	}
-	if len(timed) > 2 || len(r.Per) > 0 && len(r.Measures) > 1 {
-		p.ask("一度に求めるものが多すぎます。質問を分けてください。", "This asks for too much at once. Ask in parts.")
+	if len(p.figures[0].ops) == 0 {
+		p.figures[0].apply(subjects.OpMax)
 	}
+	return &token{column: name}
 }
 
 // checkGroups declines groups that show that the question is really about another table.
 func (p *parser) checkGroups() {
-	labels := slices.DeleteFunc(slices.Clone(p.reading.By), plan.Timed)
-	for _, group := range labels {
-		// Counting rows by something that each has once gives all ones. Beside a foreign key, a name
-		// is as likely to be that of what the key refers to.
-		column := p.family.column(group.Column)
-		allOnes := column.Unique && len(p.compared) == 0 && p.reading.Measures[0].Op == subjects.OpCount
-		if allOnes && (len(labels) > 1 || p.order.asked() || len(p.conditions) > 0) || column.References != "" && len(labels) > 1 {
-			p.refuse("%s ごとの集計には別の表が必要なようです。表をたどる外部キーが一通りに決まりません。",
-				"Grouping by %s seems to need another table, and no single path of foreign keys leads there.", column.Name)
+	var labels []*subjects.ColumnCard
+	for _, name := range p.query.By {
+		if column := p.family.Column(name); column != nil && !meaning.IsTime(column) {
+			labels = append(labels, column)
 		}
 	}
+	countsRows := p.query.Metrics[0].Op == subjects.OpCount && len(p.query.Metrics[0].Per) == 0
+	for _, column := range labels {
+		// Counting rows by something that each has once gives all ones. Beside a foreign key, a name
+		// is as likely to be that of what the key refers to.
+		allOnes := column.Unique && len(p.compared) == 0 && countsRows
+		if allOnes && (len(labels) > 1 || p.order.asked() || len(p.conditions) > 0) || p.refers(column) && len(labels) > 1 && len(p.family.Wide.Hops) == 0 {
+			p.refuse("%s ごとの集計には別の表が必要なようですが、その表とのつながりが一通りに決まりません。",
+				"Grouping by %s seems to need another table, and there is no one way to reach it.", column.Name)
+		}
+	}
+}
+
+func (p *parser) refers(column *subjects.ColumnCard) bool {
+	return slices.ContainsFunc(p.family.Table().Relationships, func(r subjects.Relationship) bool { return slices.Contains(r.Columns, column.Name) })
 }
 
 // groupNouns returns the columns and units that stand by themselves and so make groups. One that
@@ -159,45 +157,59 @@ func (p *parser) groupNouns() []*token {
 	var nouns []*token
 	for _, t := range p.all(columnName, unit) {
 		if t.isLabel() && p.onlyNamesRows(t, computes) {
+			t.qualifies = true
 			use(t)
 		} else {
 			nouns = append(nouns, t)
 		}
 	}
-	unranked := len(nouns)+len(p.groups)+len(p.compared)+len(p.over) == 0 && p.order.asked() && len(p.reading.Periods) < 2
+	unranked := len(nouns)+len(p.groups)+len(p.compared)+len(p.over) == 0 && p.order.asked() && (len(p.periods) < 2 || p.comparison.change != nil)
 	whereAsked := slices.ContainsFunc(p.all(which), func(t *token) bool { return t.style == asked }) && len(p.compared) == 0 &&
 		!slices.ContainsFunc(slices.Concat(nouns, p.groups), func(t *token) bool { return t.kind == columnName })
-	if unranked || whereAsked {
-		// "Where were there the most?" has an answer if the rows differ in just one way.
-		free := p.family.where(func(c *subjects.ColumnCard) bool { return isLabel(c) && !p.fixed(c) })
-		if column := only(free); column != nil {
-			return append(nouns, &token{column: column})
-		}
-		p.ask("何の順位かが分かりません。%s などを指定してください。", "It is not clear what to rank. Name one of %s.",
-			p.Language.List(append(namesOf(free), p.Language.Pick("日", "day"), p.Language.Pick("月", "month"))))
+	if !unranked && !whereAsked {
+		return nouns
+	}
+	// "Where were there the most?" has an answer if the rows differ in just one way.
+	free := p.columns(func(c *subjects.ColumnCard) bool { return meaning.IsLabel(c) && !p.fixed(c) })
+	if column := only(free); column != nil {
+		return append(nouns, &token{column: column})
+	}
+	names := meaning.Names(free)
+	if p.timeline() != nil {
+		names = append(names, p.Language.Pick("日", "day"), p.Language.Pick("月", "month"))
+	}
+	doubt := p.ask("何の順位かが分かりません。%s などを指定してください。", "It is not clear what to rank. Name one of %s.", p.Language.List(names))
+	for _, name := range names {
+		doubt.offer(p.adding(p.Language.Sprintf("%s別", "for each %s", name)))
 	}
 	return nouns
 }
 
 // onlyNamesRows reports whether a label says what the rows are, and asks for no groups: 全店舗, "the
-// average price of products", "the total of the stores other than North".
+// average price of products", "the total of the stores other than North", "the amount of orders".
 func (p *parser) onlyNamesRows(t *token, computes bool) bool {
 	if p.step(t, -1).kind == whole && t.touches() && !p.order.asked() {
 		return true
 	}
-	owner := t.column.Unique && (len(p.groups) == 0 || t.after == "of" || p.headLast())
-	return computes && (owner || p.filterOn(t.column.Name) != nil)
+	if p.leadsOn(t) && len(p.conditions) == 0 && !p.isListed(t) {
+		return true
+	}
+	if t.style == rowsNoun {
+		return !p.order.asked() && len(p.conditions) == 0 || p.has(func(other *token) bool { return other != t && other.isNoun() })
+	}
+	owns := t.column.Unique && (len(p.groups) == 0 || t.after == of || p.headLast())
+	return computes && (owns || p.valuesOf(t.column.Name) != nil)
 }
 
-// composeFold reads a figure that is made of groups' figures: an average per day, a number of days.
-// It returns the nouns that are left to group by.
-func (p *parser) composeFold(nouns []*token) []*token {
-	r := &p.reading
+// composeFold reads a figure that is made of groups' figures: an average per day, a number of days. It
+// returns the nouns that are left to group by, and the fold without what it is of.
+func (p *parser) composeFold(nouns []*token) ([]*token, subjects.Field) {
+	var fold subjects.Field
 	operations := slices.DeleteFunc(p.all(operation), func(t *token) bool { return t.op == subjects.OpSum })
 	folded, rate := p.over, p.figures[0].column != nil && p.figures[0].column.Role == subjects.RoleRate
 	switch {
 	case p.counted != nil:
-		r.Over, folded = subjects.OpCount, []*token{p.counted}
+		fold.Op, folded = subjects.OpCount, []*token{p.counted}
 		nouns = slices.DeleteFunc(nouns, func(t *token) bool {
 			t.used = t.used || p.group(t) == p.group(p.counted)
 			return p.group(t) == p.group(p.counted)
@@ -208,29 +220,38 @@ func (p *parser) composeFold(nouns []*token) []*token {
 	case rate && len(p.conditions) == 0:
 		// An average of averages is no average, so a rate is taken over its rows.
 		p.bindOperations()
-		return append(nouns, slices.DeleteFunc(folded, func(t *token) bool { return t.style == averaged || t.grain == subjects.Day })...)
+		return append(nouns, slices.DeleteFunc(folded, func(t *token) bool { return t.style == averaged || t.grain == subjects.Day })...), fold
 	case len(p.conditions) > 0 && len(p.over) > 0 && len(operations) == 0:
-		return append(nouns, folded...)
+		return append(nouns, folded...), fold
 	case len(p.over) == 0:
-		r.Over, folded, nouns = subjects.OpSum, nouns, nil
+		fold.Op, folded, nouns = subjects.OpSum, nouns, nil
 	case len(operations) == 0 && p.order.asked() && p.order.by.kind != sorting && folded[0].kind == unit:
 		// "The highest daily figure" is of the best day, and "the store with it" ranks the stores' best.
 		if !slices.ContainsFunc(nouns, func(t *token) bool { return t.kind != unit }) {
-			return append(nouns, folded...)
+			return append(nouns, folded...), fold
 		}
-		if r.Over = subjects.OpMin; p.order.descending {
-			r.Over = subjects.OpMax
-		}
+		fold.Op = extremeOf(p.order.descending)
 	default:
-		r.Over = subjects.OpAverage
+		fold.Op = subjects.OpAverage
 	}
 	if len(operations) > 0 && p.counted == nil {
-		r.Over = operations[0].op
+		fold.Op = operations[0].op
 		use(operations[0])
 	}
 	use(slices.DeleteFunc(p.all(operation), func(t *token) bool { return t.op != subjects.OpSum })...)
-	if r.Per = p.addGroups(nil, folded...); len(r.Per) == 0 {
-		p.ask("何ごとの条件かが分かりません。「日」や列の名前を添えてください。", `It is not clear what the condition holds of. Add "days", or a column.`)
+	if fold.Per = p.addGroups(nil, folded...); len(fold.Per) == 0 {
+		p.needsGroups()
 	}
-	return nouns
+	return nouns, fold
+}
+
+func extremeOf(descending bool) subjects.Op {
+	if descending {
+		return subjects.OpMax
+	}
+	return subjects.OpMin
+}
+
+func (p *parser) needsGroups() {
+	p.ask("何ごとの条件かが分かりません。「日」や項目の名前を添えてください。", `It is not clear what the condition holds of. Add "days", or the name of a column.`)
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -26,7 +27,7 @@ func (p *parser) readGroups() {
 			p.order.key = p.nearest(t, 1, (*token).isFigure)
 		case ranksBy && p.step(t, -1).kind == sorting:
 			p.order.key = next
-		case ranksBy && next.isLabel() && p.order.by.kind == top:
+		case ranksBy && next.isLabel() && p.order.by.kind == top && p.order.by.start < t.start:
 			p.notAFigure(next.column)
 		case len(marked) == 0 && next.is(tableName):
 			// An average per order is the plain average of the rows.
@@ -93,27 +94,15 @@ func (p *parser) groupByRow(t *token) {
 	}
 }
 
-// rowName returns the column that best tells one row from another, or nil.
-func (p *parser) rowName() *subjects.ColumnCard {
-	unique := p.family.where(func(c *subjects.ColumnCard) bool { return isLabel(c) && c.Unique })
-	if i := slices.IndexFunc(unique, func(c *subjects.ColumnCard) bool { return c.Type == subjects.TypeText }); i >= 0 {
-		return unique[i]
-	}
-	if len(unique) > 0 {
-		return unique[0]
-	}
-	return nil
-}
-
-// group returns the group that a token names.
-func (p *parser) group(t *token) subjects.Group {
+// group returns the Query's name for the group that a token names.
+func (p *parser) group(t *token) string {
 	if t.kind == unit {
 		return p.timeGroup(t.grain)
 	}
-	return subjects.Group{Column: t.column.Name}
+	return t.column.Name
 }
 
-func (p *parser) addGroups(list []subjects.Group, tokens ...*token) []subjects.Group {
+func (p *parser) addGroups(list []string, tokens ...*token) []string {
 	for _, t := range tokens {
 		if group := p.group(t); !slices.Contains(list, group) {
 			list = append(list, group)
@@ -121,4 +110,21 @@ func (p *parser) addGroups(list []subjects.Group, tokens ...*token) []subjects.G
 		use(t)
 	}
 	return list
+}
+
+// readCompounds reads two columns' names in a row as one, where the second describes the first: "product
+// category" and 商品カテゴリ are the category.
+func (p *parser) readCompounds() {
+	for _, t := range p.all(columnName) {
+		next := p.step(t, 1)
+		if !t.isLabel() || !next.isLabel() || !next.touches() || next.column == t.column {
+			continue
+		}
+		if !meaning.ConceptOf(p.text(next)).Trait || meaning.ConceptOf(p.text(t)).Trait {
+			continue
+		}
+		// The two are one token from here on.
+		next.start, next.joined, next.after = t.start, t.joined, t.after
+		p.tokens = slices.DeleteFunc(p.tokens, func(other *token) bool { return other == t })
+	}
 }

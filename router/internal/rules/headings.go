@@ -7,35 +7,23 @@ import (
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
 
-var sexes = [][]string{split("男,男性,男子,male,men"), split("女,女性,女子,female,women")}
-
-// sameSex gives the words for 男 or 女, and otherwise just the word.
-func sameSex(word string) []string {
-	for _, words := range sexes {
-		if slices.Contains(words, word) {
-			return words
-		}
-	}
-	return []string{word}
-}
-
 var (
-	indexBase = regexp.MustCompile(`[ ,、(]*(?:令和|平成)?\d+年? ?= ?100\)?$`)
-	asOfName  = regexp.MustCompile(`^(.+[年月日末])(?:現在|時点)の?(.+)$`)
-	yearName  = regexp.MustCompile(`^(\d{4})年$`)
+	asOfName = regexp.MustCompile(`^(.+[年月日末])(?:現在|時点)の?(.+)$`)
+	yearName = regexp.MustCompile(`^(\d{4})年$`)
 )
 
 // headingNames are the ways in which people say the heading of a published table's column of figures.
 func headingNames(column *subjects.ColumnCard, table *subjects.TableCard) (full, short []string) {
 	folded, name, bracket := lang.Fold(column.Name), lang.Spoken(column.Name), lang.Fold(lang.Bracket(column.Name))
 	qualified := func(qualifier, noun string) {
-		for _, q := range sameSex(qualifier) {
+		for _, q := range sameValue(qualifier) {
 			full = append(full, q+"の"+noun, q+noun, q+" "+noun, noun+"の"+q, noun+" "+q)
-			if c := conceptOf(noun); c != nil && lang.InWord([]rune(q)[0]) {
-				full = append(full, q+" "+c.names[0])
+			if c := meaning.ConceptOf(noun); c.Name != "" && lang.InWord([]rune(q)[0]) {
+				full = append(full, q+" "+c.Names[0])
 			}
 		}
 	}
@@ -58,14 +46,14 @@ func headingNames(column *subjects.ColumnCard, table *subjects.TableCard) (full,
 				continue
 			case lang.IsTotal(lowest):
 				full = append(full, upper, "総"+upper) // 人口 for 人口／総数
-			case len(sameSex(lowest)) > 1:
+			case len(sameValue(lowest)) > 1:
 				qualified(lowest, upper)
 			}
 			qualified(upper, lowest)
 		}
 	}
-	if base := indexBase.FindString(folded); base != "" {
-		full = append(full, strings.TrimSuffix(folded, base))
+	if index := dates.WithoutBaseYear(folded); index != folded {
+		full = append(full, index)
 	}
 	if m := yearName.FindStringSubmatch(folded); m != nil {
 		full = append(full, m[1])
@@ -101,6 +89,28 @@ func isPartOfWhole(column *subjects.ColumnCard, table *subjects.TableCard) bool 
 
 // namesColumn reports whether a date in the question is the heading of a column, in a table with its years across the page.
 func (p *parser) namesColumn(t *token) bool {
-	return t.mention != nil && len(t.columns) == 1 && t.columns[0].fit == exact && isFigure(p.family.column(t.columns[0].column)) &&
-		len(p.family.where(isTime)) == 0
+	return t.mention != nil && len(t.columns) == 1 && t.columns[0].fit == exact && meaning.IsFigure(p.family.Column(t.columns[0].column)) &&
+		len(p.columns(meaning.IsTime)) == 0
+}
+
+// hasPeriodsAcross reports whether the table has a column for each year or month, and no dates down the page.
+func (p *parser) hasPeriodsAcross() bool {
+	return len(p.periodHeadings()) > 1 && len(p.columns(meaning.IsTime)) == 0
+}
+
+func (p *parser) periodHeadings() []string {
+	return meaning.Names(p.columns(func(c *subjects.ColumnCard) bool {
+		name := lang.Fold(c.Name)
+		found := p.Clock.Find(name, p.Language)
+		return meaning.IsFigure(c) && len(found) == 1 && found[0].End-found[0].Start == len(name)
+	}))
+}
+
+func (p *parser) askForHeading() {
+	headings := p.periodHeadings()
+	doubt := p.ask("%s は時期ごとに列が分かれています。%s のいずれかを指定してください。", "%s has a column for each period. Name one of %s.",
+		p.family.Table().Name, p.Language.List(headings))
+	for _, heading := range slices.Backward(headings) {
+		doubt.offer(p.adding(heading))
+	}
 }

@@ -4,14 +4,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 // listsRows reports whether the question asks for rows as they are, with nothing added up.
 func (p *parser) listsRows(trending bool) bool {
+	ofGroups := func(c condition) bool {
+		return c.op != "" || c.column == nil || c.ofChange || c.other == nil && !c.column.Type.Numeric() || c.of != nil && c.of.style == rowsNoun
+	}
 	computes := len(p.all(operation, extreme, share)) > 0 || len(p.over) > 0 || p.counted != nil ||
-		slices.ContainsFunc(p.figures, func(f *figure) bool { return len(f.ops) > 0 }) ||
-		slices.ContainsFunc(p.conditions, func(c condition) bool { return c.op != "" || c.column == nil || !c.column.Type.Numeric() })
+		p.quotient != nil || p.series != nil || p.comparison.change != nil ||
+		slices.ContainsFunc(p.figures, func(f *figure) bool { return len(f.ops) > 0 }) || slices.ContainsFunc(p.conditions, ofGroups)
 	if computes || p.ranksRowsInGroups() {
 		return false
 	}
@@ -19,30 +25,29 @@ func (p *parser) listsRows(trending bool) bool {
 	for _, f := range p.figures {
 		columns = append(columns, f.column)
 	}
-	if len(columns) > 0 && !slices.ContainsFunc(columns, addsUp) {
+	if len(columns) > 0 && !slices.ContainsFunc(columns, meaning.AddsUp) {
 		// Prices and ages are never added up, so only "average" or the like makes a figure of them.
 		// It may be the column's own name that says it.
-		return trending || p.order.asked() || len(p.conditions)+len(p.all(listing)) > 0 ||
-			slices.ContainsFunc(columns, func(c *subjects.ColumnCard) bool { return ownOperation(c) == "" })
+		listed := trending || p.order.asked() || len(p.conditions)+len(p.all(listing)) > 0 ||
+			slices.ContainsFunc(columns, func(c *subjects.ColumnCard) bool { return meaning.OwnOperation(c) == "" })
+		return listed && (p.order.limit == 0 || len(p.groups) == 0) && (p.comparison.kind == "" || p.comparison.kind == subjects.CompareValues)
 	}
-	if len(p.groups) > 0 || trending || p.reading.Compare || len(columns) == 0 && p.namesFigureByLabel() {
+	if len(p.groups) > 0 || trending || p.comparison.kind != "" || len(columns) == 0 && (p.namesFigureByLabel() || p.hasKind(amount)) {
 		return false
 	}
 	nouns := p.has(func(t *token) bool { return t.isLabel() || t.is(unit) })
 	switch {
 	case p.order.asked() && len(columns) == 0 && len(p.conditions) == 0:
-		return p.order.key != nil || (p.order.by.kind == sorting && (p.order.by.style == loose || strings.HasPrefix(p.text(p.order.by), "alphabet")))
+		return p.order.key != nil || p.order.by.kind == sorting && (p.order.by.style == loose || p.order.by.style == byName)
 	case p.order.asked():
-		head := p.head()
-		if head != nil {
+		if head := p.head(); head != nil {
 			return head.kind == tableName
 		}
-		return len(p.compared) == 0 && len(p.reading.Periods) < 2 && (p.rowName() != nil || len(p.all(which)) == 0 && p.order.by.kind == extreme)
+		return len(p.compared) == 0 && len(p.periods) < 2 && (p.rowName() != nil || len(p.all(which)) == 0 && p.order.by.kind == extreme)
 	case len(columns) > 0:
-		return (p.thingNoun() != nil && (nouns || len(p.reading.Periods)+len(p.conditions)+len(p.reading.Filters) == 0)) ||
-			(len(p.all(listing)) > 0 && !nouns)
+		return (p.thingNoun() != nil && (nouns || len(p.periods)+len(p.conditions)+len(p.where) == 0)) || (len(p.all(listing)) > 0 && !nouns)
 	case len(p.conditions) > 0:
-		return p.thingNoun() != nil || !nouns || !slices.ContainsFunc(p.conditions, func(c condition) bool { return addsUp(c.column) })
+		return p.thingNoun() != nil || !nouns || !slices.ContainsFunc(p.conditions, func(c condition) bool { return meaning.AddsUp(c.column) })
 	default:
 		// "Sales in 2022" names a figure, even where no column is called that.
 		return len(p.all(tableName)) == 0 || p.thingNoun() != nil || len(p.all(listing)) > 0
@@ -51,83 +56,85 @@ func (p *parser) listsRows(trending bool) bool {
 
 // namesFigureByLabel reports whether a label says what a table's one figure is, as 人口 and its 総人口 do in a long table.
 func (p *parser) namesFigureByLabel() bool {
-	return only(p.family.where(isFigure)) != nil && len(p.all(listing)) == 0 && p.has(func(t *token) bool {
-		return t.column != nil && t.column.Type == subjects.TypeText && isLabel(t.column) && natureOf(t.column) != thing
+	return only(p.columns(meaning.IsFigure)) != nil && len(p.all(listing)) == 0 && p.has(func(t *token) bool {
+		isLabel := t.column != nil && t.column.Type == subjects.TypeText && meaning.IsLabel(t.column)
+		return isLabel && (meaning.NatureOf(t.column) != meaning.Thing || t.kind == valueName && expenseEndings.In(p.text(t)))
 	})
 }
 
 func (p *parser) composeList(trending bool) {
-	r := &p.reading
-	add := func(column *subjects.ColumnCard) {
-		if column != nil && !slices.Contains(r.Columns, column.Name) {
-			if r.Columns = append(r.Columns, column.Name); isTime(column) {
-				r.Columns = append(r.Columns, slices.DeleteFunc(column.Time.Parts(), func(part string) bool {
-					return slices.Contains(r.Columns, part) || p.family.column(part) == nil
-				})...)
-			}
-		}
-	}
+	q := &p.query
 	key := p.listKey()
 	named := slices.Concat(p.groups, p.all(columnName, unit))
 	for _, f := range p.figures {
 		named = append(named, &token{start: f.at.start, column: f.column})
 	}
 	slices.SortStableFunc(named, func(a, b *token) int { return a.start - b.start })
-	onlyLabels := len(named) > 0 && !slices.ContainsFunc(named, func(t *token) bool { return t.column == nil || !isLabel(t.column) })
-	onlyFigures := !slices.ContainsFunc(named, func(t *token) bool { return t.column == nil || !isFigure(t.column) })
+	named = slices.DeleteFunc(named, func(t *token) bool {
+		// "The names of products in orders" lists no order.
+		t.qualifies = t.style == rowsNoun && !p.isListed(t)
+		t.used = t.used || t.qualifies
+		return t.qualifies
+	})
+	onlyLabels := len(named) > 0 && !slices.ContainsFunc(named, func(t *token) bool { return t.column == nil || !meaning.IsLabel(t.column) })
+	onlyFigures := !slices.ContainsFunc(named, func(t *token) bool { return t.column == nil || !meaning.IsFigure(t.column) })
 	if len(named) == 0 || (onlyFigures && p.order.limit > 0) {
-		for _, column := range p.family.columns {
-			add(column)
-		}
+		p.list(p.columns(p.isOwn)...)
 	}
 	if onlyFigures && p.thingNoun() == nil || trending {
-		p.addRowKey(add, trending)
+		p.listRowKey(trending)
 	}
 	for _, t := range named {
-		if t.kind == unit {
-			if column := p.timeline(); column != nil && p.timeGroup(t.grain).Grain == unitOf(column) {
-				add(column)
-			} else {
-				p.needsOperation()
-			}
+		if t.kind == unit && t.column == nil {
+			q.List = append(q.List, p.timeGroup(t.grain))
 		}
-		add(t.column)
+		p.list(t.column)
 		use(t)
 	}
 	for _, c := range p.conditions {
-		p.addFilter(c.column, c.test, subjects.Number(c.value.String()))
+		p.filterRows(c)
 	}
-	r.Distinct = p.take(distinct) || (onlyLabels && key == nil && p.thingNoun() == nil)
+	q.Where, q.Compare = p.rowConditions(nil), ""
+	q.Distinct = p.take(distinct) || (onlyLabels && key == nil && p.thingNoun() == nil && !slices.ContainsFunc(named, p.isOfEachRow))
 	if key != nil {
-		add(key)
-		r.Rank = &subjects.Rank{Column: key.Name, Descending: p.order.descending, Limit: p.order.limit}
-		p.excludeTotals()
+		p.list(key)
+		q.Order, q.Limit = []subjects.Order{{Field: query.Name(key.Name), Descending: p.order.descending}}, p.order.limit
 	} else if trending {
-		r.Rank = &subjects.Rank{Column: r.DateColumn}
-	}
-	if p.order.limit > 0 && len(p.groups) > 0 || r.Compare && len(r.Periods) > 1 {
-		p.needsOperation()
+		q.Order = []subjects.Order{{Field: query.Name(q.List[0])}}
 	}
 	if p.score == 0 {
-		p.refuse("何について尋ねているかが分かりません。列や値の名前を含めてください。", "It is not clear what is asked. Name a column or a value.")
+		p.refuse("何について尋ねているかが分かりません。項目や値の名前を含めてください。", "It is not clear what is asked. Name a column or a value.")
 	}
 }
 
-// addRowKey shows what each listed figure belongs to.
-func (p *parser) addRowKey(add func(*subjects.ColumnCard), trending bool) {
-	if trending {
-		add(p.timeline())
+// isOfEachRow reports whether a column is named with its table, as in "paragraph texts". That asks for one of each row.
+func (p *parser) isOfEachRow(t *token) bool {
+	return strings.HasPrefix(p.text(t), lang.Singular(meaning.Stem(p.family.Table().Name))+" ")
+}
+
+func (p *parser) list(columns ...*subjects.ColumnCard) {
+	for _, column := range columns {
+		if column != nil && !slices.Contains(p.query.List, column.Name) {
+			p.query.List = append(p.query.List, column.Name)
+		}
 	}
-	key := p.family.table().Key
+}
+
+// listRowKey shows what each listed figure belongs to.
+func (p *parser) listRowKey(trending bool) {
+	if date := p.timeline(); trending && date != nil {
+		p.query.List = slices.Insert(slices.DeleteFunc(p.query.List, func(name string) bool { return name == date.Name }), 0, date.Name)
+	} else if trending {
+		p.query.List = slices.Insert(p.query.List, 0, p.timeGroup(""))
+	}
+	key := p.family.Table().Key
 	if name := p.rowName(); name != nil {
 		key = []string{name.Name}
 	}
 	for _, name := range key {
-		add(p.family.column(name))
+		p.list(p.family.Column(name))
 	}
-	for _, column := range p.compared {
-		add(column)
-	}
+	p.list(p.compared...)
 }
 
 // listKey returns the column that listed rows are ranked by, or nil.
@@ -135,10 +142,13 @@ func (p *parser) listKey() *subjects.ColumnCard {
 	switch key := p.order.key; {
 	case !p.order.asked():
 		return nil
-	case key != nil && key.kind == unit:
-		return p.timeline()
+	case p.order.by.style == ofChange:
+		p.order.by.used = false
+		return nil
 	case key != nil && key.column != nil:
 		return key.column
+	case key != nil && key.kind == unit && p.timeline() != nil:
+		return p.timeline()
 	case len(p.figures) > 0:
 		return p.rankedFigure().column
 	case len(p.conditions) > 0:
@@ -147,6 +157,6 @@ func (p *parser) listKey() *subjects.ColumnCard {
 	if labels := p.all(columnName); len(labels) == 1 {
 		return labels[0].column
 	}
-	p.ask("何の順に並べるかが分かりません。列の名前を添えてください。", "It is not clear what to sort by. Name the column.")
+	p.ask("何の順に並べるかが分かりません。項目の名前を添えてください。", "It is not clear what to sort by. Name the column.")
 	return nil
 }

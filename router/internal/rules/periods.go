@@ -6,7 +6,7 @@ import (
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
-	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -15,6 +15,11 @@ const maxPeriods = 12
 func (p *parser) readPeriods() {
 	var mentions []dates.Mention
 	for _, t := range p.all(period) {
+		// 月別の前月比 names no period, but compares each month with the one before.
+		if t.mention.Back != "" && t.mention.Versus && p.groupsByTime(t.mention.Back) {
+			t.word = word{kind: change, op: subjects.OpGrowth, grain: t.mention.Back}
+			continue
+		}
 		if t.mention.Invalid {
 			p.ask("%sは期間として一つに決まりません。2022-03-01 や 2022年3月 のように書いてください。",
 				"%s is no date, or could be two. Write it as in 2022-03-01 or March 2022.", p.Language.Quoted(p.shown(t)))
@@ -28,22 +33,52 @@ func (p *parser) readPeriods() {
 		}
 	}
 	for _, m := range p.Mentions {
-		if m.Start == m.End {
+		if m.Start == m.End && len(mentions) > 0 {
 			mentions = append(mentions, m)
 		}
 	}
-	p.reading.Periods = dates.Periods(mentions)
-	p.reading.Compare = slices.ContainsFunc(mentions, func(m dates.Mention) bool { return m.Versus })
-	if len(p.reading.Periods) > maxPeriods {
+	p.periods, p.comparison.mentions = dates.Periods(mentions), mentions
+	p.readPeriodList()
+	if len(p.periods) > maxPeriods {
 		p.ask("期間は%d個までです。範囲と「月別」などで指定してください。", `At most %d periods can be named. Give a range, and say "by month".`, maxPeriods)
 	}
 	for _, t := range p.all(unit) {
 		p.noteDateColumn(t)
 		// In 2022年に入社した the verb says which date is meant. With no period it is a condition of its own.
-		if t.used = t.style == event; t.used && len(p.reading.Periods) == 0 {
+		if t.used = t.style == event; t.used && len(p.periods) == 0 {
 			p.ask("%sには期間を添えてください。", "Give a period for %s.", p.Language.Quoted(p.shown(t)))
 		}
 	}
+}
+
+// readPeriodList reads what joins two periods. "In 2015 or 2016" asks about both together, and "before 1995
+// and after 2010" about things that have rows of each, which is more than a Query can say.
+func (p *parser) readPeriodList() {
+	joinedBy := func(joint kind) bool {
+		return p.has(func(t *token) bool { return t.kind == period && t.joined == joint })
+	}
+	if p.hasKind(extreme, leaning, top, sorting, compare, change, which) || len(p.periods) < 2 {
+		return
+	}
+	if together := dates.Union(p.periods); joinedBy(or) && len(together) == 1 {
+		p.periods = together
+	} else if p.periods[0].From == "" && p.periods[1].To == "" && !joinedBy(or) && !p.hasKind(operation, counting, amount) && !p.has((*token).isFigure) {
+		p.differentConditions()
+	}
+}
+
+// groupsByTime reports whether the question asks for a figure for each such unit of time, or for a trend.
+func (p *parser) groupsByTime(grain subjects.Grain) bool {
+	if !p.hasKind(unit) {
+		// "Month over month in 2023" can only be of each month.
+		spansSeveral := p.has(func(t *token) bool { return t.kind == period && t.mention.Back == grain && t.mention.Invalid })
+		return p.hasKind(trend) && !isYears(grain) || spansSeveral
+	}
+	return p.has(func(t *token) bool { return t.kind == unit && (t.grain == grain || isYears(t.grain) && isYears(grain)) })
+}
+
+func isYears(grain subjects.Grain) bool {
+	return grain == subjects.Year || grain == subjects.FiscalYear
 }
 
 func (p *parser) introduces(noun, t *token) bool {
@@ -52,61 +87,32 @@ func (p *parser) introduces(noun, t *token) bool {
 	}
 	named := t.mention.Period
 	isOne := named.From != "" && p.Clock.Bucket(named.From, noun.grain) == subjects.Period{From: named.From, To: named.To}
-	return isOne || (noun.column != nil && (t.after == "が" || t.after == "is" || !p.isPlainUnit(noun)))
+	return isOne || (noun.column != nil && (t.after == is || wordOf(p.text(noun)).kind != unit))
 }
-
-func (p *parser) isPlainUnit(t *token) bool { return vocabulary[p.text(t)].kind == unit }
 
 func (p *parser) noteDateColumn(t *token) {
-	if t.column != nil && p.reading.DateColumn == "" {
-		p.reading.DateColumn = t.column.Name
+	if t.column != nil && p.date == "" {
+		p.date = t.column.Name
 	}
 }
 
-// timeline returns the column that the question's dates refer to, or nil with a doubt.
+// timeline returns the column that the question's dates refer to, or nil if that is left for bind to ask about.
 func (p *parser) timeline() *subjects.ColumnCard {
-	if p.reading.DateColumn == "" {
-		p.reading.DateColumn = p.family.table().DateColumn
-	}
-	column := p.family.column(p.reading.DateColumn)
-	switch candidates := p.family.where(isTime); {
-	case column != nil && isTime(column):
-		return column
-	case len(candidates) > 0:
-		p.ask("日付の列が複数あります(%s)。どの列で絞るかを質問に含めるか、設定の date_column で決めてください。",
-			"There are several date columns (%s). Name one in the question, or set date_column in the configuration.",
-			p.Language.List(namesOf(candidates)))
-	default:
-		p.refuse("%s には日付として読めた列がないため、期間では答えられません。期間を外すか、`yoriai agents` で読まれ方を確かめてください。",
-			"%s has no date column, so it cannot answer for a period. Ask without one, or see in `yoriai agents` how it was read.", p.family.table().Name)
-	}
-	return nil
+	return p.family.Column(cmp.Or(p.date, p.family.Table().DateColumn))
 }
 
-// unitOf is the stretch of time that one row's date stands for.
-func unitOf(column *subjects.ColumnCard) subjects.Grain {
-	return cmp.Or(column.Time.Step, column.Time.Grain)
-}
-
-// coarser gives the units that each stored one can be rolled up to. A week goes to the month of its date.
-var coarser = func() map[subjects.Grain][]subjects.Grain {
-	all := []subjects.Grain{subjects.Weekday, subjects.Week, subjects.Month, subjects.Quarter, subjects.FiscalQuarter, subjects.Year, subjects.FiscalYear}
-	return map[subjects.Grain][]subjects.Grain{subjects.Day: all, subjects.Week: all[2:], subjects.Month: all[3:], subjects.Quarter: all[4:]}
-}()
-
-// timeGroup returns the group for a unit of time, which the data must be fine enough to give.
-func (p *parser) timeGroup(grain subjects.Grain) subjects.Group {
+// timeGroup returns the Query's name for a unit of time. "" stands for the data's own.
+func (p *parser) timeGroup(grain subjects.Grain) string {
 	// Months without a year are no dates, and still make groups.
-	label := only(p.family.where(func(c *subjects.ColumnCard) bool { return c.Periodic }))
-	if label != nil && grain != "" && len(p.family.where(isTime)) == 0 && vocabulary[lang.Spoken(label.Name)].grain == grain {
-		return subjects.Group{Column: label.Name}
+	label := only(p.columns(func(c *subjects.ColumnCard) bool { return c.Periodic }))
+	if label != nil && grain != "" && len(p.columns(meaning.IsTime)) == 0 && wordOf(lang.Spoken(label.Name)).grain == grain {
+		return label.Name
 	}
-	column := p.timeline()
-	if column == nil {
-		return subjects.Group{}
+	stored := subjects.Day
+	if column := p.timeline(); column != nil {
+		stored = meaning.StoredGrain(column)
 	}
-	stored := unitOf(column)
-	fiscal := len(p.reading.Periods) > 0 && !slices.ContainsFunc(p.reading.Periods, func(period subjects.Period) bool {
+	fiscal := len(p.periods) > 0 && !slices.ContainsFunc(p.periods, func(period subjects.Period) bool {
 		return !p.Clock.Aligned(period, subjects.FiscalYear) || p.Clock.Aligned(period, subjects.Year)
 	})
 	switch {
@@ -117,109 +123,37 @@ func (p *parser) timeGroup(grain subjects.Grain) subjects.Group {
 	case grain == subjects.Quarter && fiscal:
 		grain = subjects.FiscalQuarter
 	}
-	if !slices.Contains(coarser[stored], grain) && grain != stored {
-		p.tooCoarse(column)
-	}
-	return subjects.Group{Column: column.Name, Grain: grain}
+	return string(grain)
 }
 
-// trendGrain is the data's own, unless that would make over a year of days.
+// trendGrain is the data's own, unless that would make well over a year of days.
 func (p *parser) trendGrain() subjects.Grain {
+	const mostDays = 550
 	column := p.timeline()
-	if column == nil || unitOf(column) != subjects.Day {
+	if column == nil || meaning.StoredGrain(column) != subjects.Day {
 		return ""
 	}
-	var covers []subjects.Period
-	for _, source := range p.family.sources {
-		covers = append(covers, source.Table.Column(column.Name).Time.Covers...)
+	var spans []subjects.Period
+	for _, source := range p.family.Sources {
+		spans = append(spans, meaning.CandidateOf(source, column.Name).Covers...)
 	}
-	spans := covers
-	if len(p.reading.Periods) > 0 {
-		spans = dates.Intersect(p.reading.Periods[0], covers...)
+	if len(p.periods) > 0 {
+		spans = dates.Intersect(p.periods[0], spans...)
 	}
-	if len(spans) > 0 && dates.DaysBetween(dates.Hull(spans).From, dates.Hull(spans).To) > 550 {
+	if len(spans) > 0 && dates.DaysBetween(dates.Hull(spans).From, dates.Hull(spans).To) > mostDays {
 		return subjects.Month
 	}
 	return subjects.Day
 }
 
-// checkPeriods makes sure that the data can be cut at the periods' ends.
-func (p *parser) checkPeriods() {
-	if len(p.reading.Periods) == 0 {
-		return
+// monthsOrCoarser is the grain of a series that names none: months, unless the data has none.
+func (p *parser) monthsOrCoarser() subjects.Grain {
+	column := p.timeline()
+	if column != nil && !slices.Contains([]subjects.Grain{subjects.Day, subjects.Week, subjects.Month}, meaning.StoredGrain(column)) {
+		return meaning.StoredGrain(column)
 	}
-	if len(p.family.where(isTime)) == 0 && p.family.dated() {
-		if slices.ContainsFunc(p.family.sources, func(s Source) bool { return !p.takesWhole(s.Card.Period) }) {
-			p.timeline()
-		}
-		return
+	if len(p.periods) == 1 && p.periods[0].From != "" && dates.End(p.periods[0]) <= dates.MonthOf(p.periods[0].From).To {
+		return ""
 	}
-	if column := p.timeline(); column != nil {
-		for i, period := range p.reading.Periods {
-			stored := unitOf(column)
-			whole := p.Clock.Bucket(period.From, stored)
-			switch {
-			case stored == subjects.Week:
-				if period.From != "" && period.To != "" && dates.DaysBetween(period.From, period.To) < 6 && !p.reading.Latest {
-					p.tooCoarse(column)
-				}
-			case period.From == whole.To && period.To == whole.To && p.reading.Latest:
-				// The balance at 3月末 is March's.
-				p.reading.Periods[i].From = whole.From
-			case !p.Clock.Aligned(period, stored):
-				p.tooCoarse(column)
-			}
-		}
-	}
-}
-
-// takesWhole reports whether a table without dates can be used as it is: its declared period lies
-// whole in one of the question's, or outside them all.
-func (p *parser) takesWhole(declared subjects.Period) bool {
-	touching := slices.DeleteFunc(slices.Clone(p.reading.Periods), func(period subjects.Period) bool { return !dates.Overlaps(period, declared) })
-	return len(touching) == 0 || (len(touching) == 1 && !dates.IsOpen(declared) && len(dates.Missing(declared, touching)) == 0)
-}
-
-func (p *parser) tooCoarse(column *subjects.ColumnCard) {
-	grain := plan.GroupName(subjects.Group{Grain: unitOf(column)}, p.Language)
-	p.refuse("%[1]s のデータは%[2]s単位です。%[2]s単位で質問してください。", "%[1]s has one figure for each %[2]s. Ask for a whole %[2]s, or several.",
-		p.family.table().Name, grain)
-}
-
-// readComparison settles what "compare" and "growth" apply to. It reports whether a trend was meant.
-func (p *parser) readComparison() (trendMeant bool) {
-	changes, compares := p.all(change), p.all(compare)
-	if len(changes)+len(compares) == 0 {
-		return false
-	}
-	r := &p.reading
-	timed := slices.ContainsFunc(p.groups, func(t *token) bool { return t.kind == unit })
-	ofGroups := len(changes) == 0 && (len(p.compared) > 0 || timed)
-	onlyLoose := len(compares) == 0 && !slices.ContainsFunc(changes, func(t *token) bool { return t.style != loose })
-	if len(r.Periods) == 1 && !ofGroups && !timed && (!onlyLoose || !p.headLast()) {
-		// "From March to April" names the two things to compare, not the days between them.
-		for _, t := range p.tokens {
-			if t.kind == period && len(t.mention.Ends) == 2 {
-				r.Periods = t.mention.Ends
-			}
-		}
-	}
-	switch {
-	case len(changes) > 0 && p.order.asked():
-		return false
-	case len(r.Periods) > 1 || (len(changes) == 0 && len(p.compared) > 0):
-		r.Compare = true
-	case onlyLoose:
-		trendMeant = true
-	case len(changes) > 0 || (len(p.groups) == 0 && !p.has((*token).isLabel)):
-		p.ask("何と何を比べるかが分かりません。二つの期間か、二つの値を挙げてください。", "It is not clear what to compare. Name two periods, or two values.")
-	}
-	p.take(change, compare)
-	if r.Compare {
-		// "By what percentage did it grow" asks for nothing more.
-		if len(changes) > 0 {
-			p.take(share, counter)
-		}
-	}
-	return trendMeant
+	return subjects.Month
 }

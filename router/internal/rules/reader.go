@@ -1,19 +1,23 @@
-// Package rules reads a question against agents' cards, without a model.
+// Package rules reads a question as a Query, without a model.
 //
-// It knows no data set. A question is cut into tokens that come from a card (names, synonyms,
-// values), from the calendar, or from a Japanese and English vocabulary of operations. A reading is
-// made only if every token finds its place in it; otherwise the question is declined, since a wrong
-// figure is far worse than none.
+// It knows no data set, and nothing of SQL or of what adds up. A question is cut into tokens that come from
+// a card (names, synonyms, values), from the calendar, or from the vocabulary. Each step of the parser takes
+// the tokens that it understands. A Query is made only if every token has had its effect on it. Otherwise
+// the question is declined, since a wrong figure is far worse than none.
+//
+// A question is read against each family of tables in turn, and package bind says which readings can be answered.
 package rules
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
-	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -33,126 +37,233 @@ func NewQuestion(text string, l lang.Language, clock dates.Clock) Question {
 	return q
 }
 
-// Match is a reading of the whole question, and the tables that it can be put to.
+// Match is a reading of the whole question.
 type Match struct {
-	Reading subjects.Reading
-	Sources []Source
-	// Apart says that the question lists sources by name, so each is wanted by itself.
-	Apart bool
+	// Query names the Sources that it was read against. Those of the Bindings do so only where they must.
+	Query    subjects.Query
+	Bindings []bind.Binding
 	// Vague says that the question names no column and no operation, so documents may serve it better.
 	Vague bool
 
+	sources []meaning.Source
+	// apart says that the question lists sources by name, so each is wanted by itself.
+	apart bool
 	score int
 }
 
 // Doubt is why a question has no reading.
 type Doubt struct {
-	// Text says so to the user, with what would help.
+	// Text says so to the user.
 	Text string
 	// Near says that the question asks for a figure, and is about some table.
 	Near bool
 	// About says that it names a table or a column, and Figure is its word for one that holds figures.
 	About  bool
 	Figure string
+	// Computes says that it asks for what only rows can give: figures by group, a ranking, a trend, a total of a period.
+	Computes bool
+	// AsksFigure says that it asks how much or how many, which a document may say as well.
+	AsksFigure bool
+	// Analyses says that it has a word such as "best" or 別, whatever that is said of.
+	Analyses bool
+	// Unknown are the words that no table knows.
+	Unknown []string
 
-	table   string
-	unknown []span // the characters that found no place
-	score   int
-	unfit   bool // the table cannot answer, as against a question that could mean two things
+	// instead and rewordings are what may have been meant. Reader.Choices keeps those that bind.
+	instead    []subjects.Query
+	rewordings []string
+	family     *meaning.Family
+	unknown    []span // the characters that found no place
+	score      int
+	unfit      bool // the table cannot answer, as against a question that could mean two things
 }
 
 // Reader reads questions. The zero value is ready, and safe for concurrent use.
 type Reader struct {
-	mu       sync.Mutex
-	lexicons map[*subjects.TableCard][]entry
-	wide     map[*subjects.TableCard]*plan.Wide
+	mu    sync.Mutex
+	known map[phrasesKey]*phrases
 }
 
-// maxLexicons bounds the cache, which gains an entry each time that a table's card changes.
-const maxLexicons = 4096
+type phrasesKey struct {
+	table  *subjects.TableCard
+	joined bool
+}
 
-func (r *Reader) lexicon(source Source) []entry {
+// maxKnown bounds the cache, which gains an entry each time that a table's card changes.
+const maxKnown = 4096
+
+func (r *Reader) phrases(source meaning.Source, joined bool) *phrases {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	entries, ok := r.lexicons[source.Table]
-	if !ok {
-		if r.lexicons == nil {
-			r.lexicons = map[*subjects.TableCard][]entry{}
+	key := phrasesKey{source.Table, joined}
+	if r.known[key] == nil {
+		if r.known == nil || len(r.known) >= maxKnown {
+			r.known = map[phrasesKey]*phrases{}
 		}
-		for table := range r.lexicons {
-			if len(r.lexicons) >= maxLexicons {
-				delete(r.lexicons, table)
-			}
+		view := meaning.Alone
+		if joined {
+			view = meaning.Joined
 		}
-		entries = lexicon(source)
-		r.lexicons[source.Table] = entries
+		r.known[key] = phrasesOf(source, view(source))
 	}
-	return entries
+	return r.known[key]
 }
 
-// Read returns the best readings of q, or else the doubt that came nearest to one. With no tables
-// among the cards it returns neither.
-func (r *Reader) Read(q Question, cards []subjects.Card) ([]Match, *Doubt) {
+// attempt is the reading of one question.
+type attempt struct {
+	*Reader
+	question Question
+	in       bind.Input
+	// common is what the question's words mean whatever the table.
+	common spans
+}
+
+func (r *Reader) attempt(q Question, in bind.Input) attempt { return attempt{r, q, in, general(q)} }
+
+// parser returns one that has cut the question into a family's tokens.
+func (a attempt) parser(f *meaning.Family) *parser {
+	p := &parser{Question: a.question, family: f}
+	p.classify(segment(p.Folded, a.withCards(f)))
+	return p
+}
+
+// Read returns the best readings of q that bind, or else the doubt that came nearest to one. With no
+// tables among the cards it returns neither.
+func (r *Reader) Read(q Question, in bind.Input) ([]Match, *Doubt) {
+	sources := meaning.Sources(in.Cards)
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	a := r.attempt(q, in)
+	if match, found := a.readAbsence(sources); found {
+		return a.best([]Match{match}, nil)
+	}
 	var matches []Match
 	var doubts []*Doubt
-	common := sync.OnceValue(func() spans { return general(q) })
-	for _, f := range families(cards) {
-		p := parser{Question: q, family: f}
-		match, doubt := p.parse(segment(q.Folded, r.withCards(common(), q, f)))
-		if doubt == nil {
-			doubt = r.contested(q, match, common())
-		}
-		if doubt == nil {
+	for _, f := range meaning.Families(sources, meaning.Alone) {
+		match, doubt := a.parser(f).parse()
+		if doubt = cmp.Or(doubt, a.contested(match)); doubt == nil {
 			matches = append(matches, match)
 		} else {
-			if f.table().Wide && doubt.score > 0 {
-				doubt.Text += q.Language.Sprintf("%s は横持ちの表のようです。列をまたいで尋ねるには、設定の unpivot で縦持ちにしてください。",
-					" %s looks like a wide table. To ask across its columns, turn them into rows with the setting unpivot.", f.table().Name)
-			}
 			doubts = append(doubts, doubt)
 		}
 	}
-	slices.SortStableFunc(doubts, func(a, b *Doubt) int { return cmp.Or(len(a.unknown)-len(b.unknown), b.score-a.score) })
-	if len(matches) == 0 && len(doubts) > 1 && !slices.ContainsFunc(doubts, func(d *Doubt) bool { return !d.unfit }) {
-		matches = r.readJoined(q, cards, common())
+	found, doubt := a.best(matches, doubts)
+	if doubt == nil || !doubt.unfit || len(sources) == 1 {
+		return found, doubt
 	}
-	if len(matches) == 0 {
-		return nil, nearest(q, doubts)
+	// No one table has all the words.
+	if matches, doubts = a.readJoined(sources); len(matches) == 0 {
+		match, more := a.readSeveralTables(sources)
+		matches, doubts = match, append(doubts, more...)
 	}
-	best := slices.MaxFunc(matches, func(a, b Match) int { return a.score - b.score }).score
-	// A table that knows every word as well, and had to ask, may be the one that was meant.
-	if i := slices.IndexFunc(doubts, func(d *Doubt) bool { return !d.unfit && d.score >= best }); i >= 0 {
-		return nil, doubts[i]
-	}
-	return slices.DeleteFunc(matches, func(m Match) bool { return m.score < best }), nil
+	found, further := a.best(matches, append(doubts, doubt))
+	return found, further
 }
 
-// nearest returns the first of the sorted doubts. If another table has the very words that it lacks,
-// it says so, since no synonym would help.
-func nearest(q Question, doubts []*Doubt) *Doubt {
-	if len(doubts) == 0 {
-		return nil
-	}
-	first := doubts[0]
-	for _, other := range doubts[1:] {
-		if first.Unplaced() && !slices.ContainsFunc(first.unknown, func(at span) bool { return slices.Contains(other.unknown, at) }) {
-			first.Text += q.Language.Sprintf("なお、その言葉は %s にありますが、ルールが表を結合できるのは「製品別の売上と在庫」のような合計だけです。それ以外は表ごとに質問してください。",
-				" %s does have it, but the rules join only totals by the same groups. Ask about each by itself.", other.table)
-			break
+// best binds the matches, and returns those that fit the question best.
+func (a attempt) best(matches []Match, doubts []*Doubt) ([]Match, *Doubt) {
+	var bound []Match
+	for _, match := range joinEqual(matches) {
+		if doubt := a.bind(&match); doubt != nil {
+			doubts = append(doubts, doubt)
+		} else {
+			bound = append(bound, match)
 		}
 	}
-	return first
+	slices.SortStableFunc(doubts, func(x, y *Doubt) int {
+		return cmp.Or(len(x.unknown)-len(y.unknown), compareBool(x.unfit, y.unfit), y.score-x.score)
+	})
+	if len(bound) == 0 {
+		return nil, doubts[0]
+	}
+	highest := slices.MaxFunc(bound, func(x, y Match) int { return x.score - y.score }).score
+	// A table that knows every word as well, and had to ask, may be the one that was meant.
+	if i := slices.IndexFunc(doubts, func(d *Doubt) bool { return !d.unfit && d.score >= highest }); i >= 0 {
+		return nil, doubts[i]
+	}
+	bound = slices.DeleteFunc(bound, func(m Match) bool { return m.score < highest })
+	var all []bind.Binding
+	for _, match := range bound {
+		all = append(all, match.Bindings...)
+	}
+	if len(bound) > 1 && !bound[0].apart && bind.HasSeveralTables(all) {
+		return nil, a.severalTables(bound)
+	}
+	return bound, nil
+}
+
+// compareBool puts false first.
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	default:
+		return -1
+	}
+}
+
+// bind gives a match its Bindings, or returns why it has none.
+func (a attempt) bind(match *Match) *Doubt {
+	in := a.in
+	in.Apart = match.apart
+	match.Query.Sources = nil
+	for _, source := range match.sources {
+		match.Query.Sources = append(match.Query.Sources, source.Name())
+	}
+	bindings, refusal := bind.Bind(match.Query, in)
+	if refusal != nil {
+		return &Doubt{
+			Text: refusal.Text, Near: !match.Vague, About: true, Computes: len(match.Query.Metrics) > 0,
+			instead: refusal.Instead, unfit: refusal.Unfit, score: match.score,
+			family: meaning.Families(match.sources[:1], meaning.Alone)[0],
+		}
+	}
+	match.Bindings = bind.Shorten(match.Query, bindings, in)
+	return nil
+}
+
+// joinEqual joins the sources of readings that are the same, such as a year that has one more column.
+func joinEqual(matches []Match) []Match {
+	var joined []Match
+	for _, match := range matches {
+		i := slices.IndexFunc(joined, func(m Match) bool { return m.score == match.score && reflect.DeepEqual(m.Query, match.Query) })
+		if i < 0 {
+			joined = append(joined, match)
+		} else {
+			joined[i].sources = slices.Concat(joined[i].sources, match.sources)
+		}
+	}
+	return joined
+}
+
+func (a attempt) severalTables(matches []Match) *Doubt {
+	doubt := &Doubt{Near: true, About: true}
+	var names []string
+	for _, match := range matches {
+		names = append(names, match.sources[0].Table.Name)
+		doubt.instead = append(doubt.instead, match.Query)
+	}
+	l := a.question.Language
+	doubt.Text = l.Sprintf("この質問は %s のどの表にも当てはまります。", "This question fits each of the tables %s.", l.List(names))
+	return doubt
 }
 
 // Narrows reports whether q names a value or a period that would narrow m, had it been in m's question.
 func (r *Reader) Narrows(q Question, m Match) bool {
-	narrows := len(q.Mentions) > 0 && len(m.Reading.Periods) == 0 && m.Sources[0].Table.DateColumn != ""
-	for _, e := range r.lexicon(m.Sources[0]) {
-		if e.value != "" && !slices.ContainsFunc(m.Reading.Filters, func(f subjects.Filter) bool { return f.Column == e.column }) {
-			occurrences(q.Folded, e.phrase, func(int, int) { narrows = narrows || vocabulary[e.phrase].kind != grammar })
+	reading, source := m.Bindings[0].Parts[0].Reading, m.sources[0]
+	if len(q.Mentions) > 0 && len(reading.Periods) == 0 && source.Table.DateColumn != "" {
+		return true
+	}
+	for found := range r.phrases(source, false).All(q.Folded) {
+		filtered := slices.ContainsFunc(reading.Filters, func(f subjects.Filter) bool { return f.Column == found.Meaning.column })
+		if found.Meaning.value != "" && !filtered && wordOf(q.Folded[found.Start:found.End]).kind != grammar {
+			return true
 		}
 	}
-	return narrows
+	return false
 }
 
 // Unplaced reports whether the doubt is about words that no table knows.

@@ -1,25 +1,55 @@
 package rules
 
 import (
+	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/yoriai/yoriai/internal/golden"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning/cardtest"
+	"github.com/yoriai/yoriai/router/internal/bind"
+	"github.com/yoriai/yoriai/subjects"
 )
 
-func TestQuestions(t *testing.T) {
+func questionOf(text string) Question { return NewQuestion(text, lang.Detect(text), cardtest.Clock) }
+
+func written(q subjects.Query) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(q)
+	return text.String()
+}
+
+// A case is a question. Any further lines are follow-ups, each of which changes the Query before it.
+func TestQuestionToQuery(t *testing.T) {
 	golden.Each(t, "testdata/*.txt", func(t *testing.T, path string) func(string) string {
 		var reader Reader
-		cards := cardtest.For(t, path)
-		return func(question string) string {
-			matches, doubt := reader.Read(NewQuestion(question, lang.Detect(question), cardtest.Clock), cards)
+		in := bind.Input{Cards: cardtest.For(t, path), Clock: cardtest.Clock}
+		return func(input string) (output string) {
+			lines := strings.Split(input, "\n")
+			matches, doubt := reader.Read(questionOf(lines[0]), in)
 			if doubt != nil {
-				return "declined: " + doubt.Text
+				output = "declined: " + doubt.Text + "\n"
+				for _, choice := range reader.Choices(questionOf(lines[0]), doubt, in) {
+					output += "  choice: " + choice.Label + "\n"
+				}
+				return output
 			}
-			encoded, _ := json.Marshal(matches[0].Reading)
-			return string(encoded)
+			last := matches[0].Bindings[0].Query
+			output = written(last)
+			for _, followUp := range lines[1:] {
+				changed, fits := reader.Amend(last, questionOf(followUp), in)
+				if !fits {
+					output += "does not fit\n"
+					continue
+				}
+				last = changed
+				output += written(last)
+			}
+			return output
 		}
 	})
 }

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
+	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -41,23 +44,21 @@ type Term struct {
 
 // Terms cuts q into what any of the cards, the calendar or the vocabulary makes of its words, in order.
 func (r *Reader) Terms(q Question, cards []subjects.Card) []Term {
-	common := general(q)
+	a := r.attempt(q, bind.Input{Cards: cards})
 	var found []Term
-	for _, f := range families(cards) {
-		p := parser{Question: q, family: f}
-		p.classify(segment(q.Folded, r.withCards(common, q, f)))
-		found = append(found, termsOf(p.tokens)...)
+	for _, f := range meaning.Families(meaning.Sources(cards), meaning.Alone) {
+		found = append(found, termsOf(a.parser(f).tokens)...)
 	}
-	for name := range places {
-		occurrences(q.Folded, name, func(start, end int) { found = append(found, Term{start, end, RolePlace}) })
+	for _, at := range placeNames.Spans(q.Folded) {
+		found = append(found, Term{at.Start, at.End, RolePlace})
 	}
-	plain := slices.DeleteFunc(segment(q.Folded, common), func(t *token) bool {
+	plain := slices.DeleteFunc(segment(q.Folded, a.copyOfCommon()), func(t *token) bool {
 		if t.mention != nil {
 			t.kind = period
 		} else if t.number != nil {
 			t.kind = number
 		}
-		return slices.Contains([]kind{grammar, filler, and, or}, t.kind)
+		return slices.Contains([]kind{grammar, filler, and, or, actual, onlyWord, amount}, t.kind)
 	})
 	// The longest meaning wins, and one that a card gives comes before the vocabulary's.
 	found = append(found, termsOf(plain)...)
@@ -79,8 +80,11 @@ func (r *Reader) Terms(q Question, cards []subjects.Card) []Term {
 	return kept
 }
 
+var placeNames = lexicon.Class("prefecture", "city")
+
 func termsOf(tokens []*token) []Term {
 	var terms []Term
+	tokens = slices.DeleteFunc(slices.Clone(tokens), func(t *token) bool { return t.kind == actual || t.kind == onlyWord || t.kind == amount })
 	noun := func(t *token) bool { return t.kind == unit || (t.kind == columnName && !t.isFigure()) }
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
@@ -127,11 +131,11 @@ func roleOf(t *token) Role {
 		return RoleModifier
 	case t.kind == period:
 		return RolePeriod
-	case t.kind == whole, t.kind == valueName && IsPlace(t.values[0].column, t.values[0].value):
+	case t.kind == whole, t.kind == valueName && meaning.IsPlace(t.values[0].column, t.values[0].value):
 		return RolePlace
 	case t.kind == valueName:
 		return RoleValue + Role(t.values[0].column)
-	case t.kind == tableName, t.kind == columnName && (t.column == nil || isFigure(t.column)):
+	case t.kind == tableName, t.kind == columnName && (t.column == nil || meaning.IsFigure(t.column)):
 		return RoleFigure
 	case t.kind == unit && (t.style == grouped || t.style == regular):
 		return RoleGroup
@@ -139,7 +143,7 @@ func roleOf(t *token) Role {
 		return RoleOperation
 	case t.kind == top, t.kind == extreme:
 		return RoleRank
-	case slices.Contains([]kind{number, sorting, comparator, except, trend, compare, change, share, counter}, t.kind):
+	case slices.Contains([]kind{number, sorting, comparator, except, trend, compare, change, share, counter, series, present}, t.kind):
 		return RoleModifier
 	default:
 		return RoleOther
@@ -148,9 +152,10 @@ func roleOf(t *token) Role {
 
 // Values returns the values of label columns that text names, by column, each once and in order.
 func (r *Reader) Values(text string, cards []subjects.Card) map[string][]string {
-	q, named := NewQuestion(text, "", dates.Clock{Today: "2000-01-01"}), map[string][]string{}
-	for _, f := range families(cards) {
-		for _, t := range segment(q.Folded, r.withCards(spans{}, q, f)) {
+	named := map[string][]string{}
+	a := attempt{Reader: r, question: NewQuestion(text, "", dates.Clock{Today: "2000-01-01"})}
+	for _, f := range meaning.Families(meaning.Sources(cards), meaning.Alone) {
+		for _, t := range segment(a.question.Folded, a.withCards(f)) {
 			for _, v := range t.values {
 				if !slices.Contains(named[v.column], v.value) {
 					named[v.column] = append(named[v.column], v.value)
@@ -159,4 +164,10 @@ func (r *Reader) Values(text string, cards []subjects.Card) map[string][]string 
 		}
 	}
 	return named
+}
+
+// MeansNothing reports whether folded text has only words of grammar, or none.
+func MeansNothing(text string) bool {
+	tokens := segment(text, general(Question{Folded: text}))
+	return !slices.ContainsFunc(tokens, func(t *token) bool { return t.kind != grammar && t.kind != and && t.kind != present })
 }

@@ -1,16 +1,18 @@
 package rules
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -22,7 +24,7 @@ type token struct {
 	columns, values []entry
 	// tables are the sources that it names, or, without wholeName, whose names it is a word of.
 	wholeName bool
-	tables    []Source
+	tables    []meaning.Source
 	mention   *dates.Mention
 	number    *decimal.Decimal
 	inQuotes  bool
@@ -30,8 +32,10 @@ type token struct {
 	column *subjects.ColumnCard // the one that a column, a value or a unit turned out to be of
 	// joined says that "and" or "or" comes before it, and after what word it comes.
 	joined kind
-	after  string
+	after  link
 	used   bool
+	// qualifies says that a column's name only says what another word is about, as in "product category".
+	qualifies bool
 }
 
 type span struct{ start, end int }
@@ -46,34 +50,17 @@ func (s spans) at(start, end int) *token {
 	return s[span{start, end}]
 }
 
-// occurrences calls visit for each place where phrase stands in text as whole words.
-func occurrences(text, phrase string, visit func(start, end int)) {
-	for from := 0; ; {
-		i := strings.Index(text[from:], phrase)
-		if i < 0 {
-			return
-		}
-		start := from + i
-		if end := start + len(phrase); !insideWord(text, start) && !insideWord(text, end) {
-			visit(start, end)
-		}
-		from = start + 1
-	}
-}
-
-func insideWord(text string, at int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	digit := func(r rune) bool { return r >= '0' && r <= '9' }
-	// "top3" is two words, and "a1" one.
-	return lang.InWord(before) && lang.InWord(after) && (digit(before) || !digit(after) || !strings.HasSuffix(text[:at], "top"))
-}
-
 // general finds what does not depend on any card: vocabulary, dates and numbers.
 func general(q Question) spans {
 	found := spans{}
-	for phrase, meaning := range vocabulary {
-		occurrences(q.Folded, phrase, func(start, end int) { found.at(start, end).word = meaning })
+	// The number of "top3" is a word of its own.
+	tops := map[int]bool{}
+	for match := range vocabulary.All(q.Folded) {
+		glued := lexicon.InsideWord(q.Folded, match.End)
+		if !glued || unicode.IsDigit(rune(q.Folded[match.End])) {
+			found.at(match.Start, match.End).word = match.Meaning
+			tops[match.End] = glued
+		}
 	}
 	for i, mention := range q.Mentions {
 		if mention.End > mention.Start {
@@ -81,7 +68,7 @@ func general(q Question) spans {
 		}
 	}
 	for _, n := range lang.Numbers(q.Folded) {
-		if insideWord(q.Folded, n.Start) || insideWord(q.Folded, n.End) {
+		if lexicon.InsideWord(q.Folded, n.Start) && !tops[n.Start] || lexicon.InsideWord(q.Folded, n.End) {
 			continue
 		}
 		if before := q.Folded[:n.Start]; strings.HasSuffix(before, "-") && !insideRange(before) {
@@ -100,31 +87,38 @@ func insideRange(text string) bool {
 
 var quotation = regexp.MustCompile(`"([^"]+)"|“([^”]+)”|「([^」]+)」|『([^』]+)』|\B'([^']+)'\B`)
 
-// withCards returns a copy of found that also has what the family's cards name.
-func (r *Reader) withCards(found spans, q Question, f *family) spans {
-	found = maps.Clone(found)
-	for at, t := range found {
+var wholeCountry = lexicon.Class("whole-country")
+
+func (a attempt) copyOfCommon() spans {
+	found := make(spans, len(a.common))
+	for at, t := range a.common {
 		found[at] = new(*t)
 	}
-	for _, source := range f.sources {
-		for _, e := range r.lexicon(source) {
-			occurrences(q.Folded, e.phrase, func(start, end int) { found.at(start, end).add(e, source) })
+	return found
+}
+
+// withCards returns what the question's words mean whatever the table, and what a family's cards name.
+func (a attempt) withCards(f *meaning.Family) spans {
+	q, found := a.question, a.copyOfCommon()
+	for _, source := range f.Sources {
+		for match := range a.phrases(source, len(f.Wide.Hops) > 0).All(q.Folded) {
+			found.at(match.Start, match.End).add(match.Meaning, source)
 		}
 	}
 	for at, t := range found {
 		// One word of a lone table's name says nothing: "final" is not final_tables.
-		if !t.wholeName && len(f.sources) == 1 {
-			if t.tables = nil; t.kind == unknown && len(t.columns)+len(t.values) == 0 && t.mention == nil && t.number == nil {
-				delete(found, at)
-			}
+		if t.wholeName || len(f.Sources) > 1 {
+			continue
+		}
+		t.tables = nil
+		if t.kind == unknown && len(t.columns)+len(t.values) == 0 && t.mention == nil && t.number == nil {
+			delete(found, at)
 		}
 	}
-	for _, phrase := range split(wholeCountry) {
-		occurrences(q.Folded, phrase, func(start, end int) {
-			if f.hasEveryPrefecture() {
-				found.at(start, end).kind = whole
-			}
-		})
+	for _, at := range wholeCountry.Spans(q.Folded) {
+		if hasEveryPrefecture(f) {
+			found.at(at.Start, at.End).kind = whole
+		}
 	}
 	for _, at := range quotation.FindAllStringIndex(q.Folded, -1) {
 		t := found.at(at[0], at[1])
@@ -142,14 +136,17 @@ func unquoted(text string, start, end int) span {
 	return span{start + opening, end - closing}
 }
 
-func (t *token) add(e entry, source Source) {
+func (t *token) add(e entry, source meaning.Source) {
 	// Only the closest fits are kept.
 	keep := func(list []entry) []entry {
-		e.phrase = ""
 		switch {
 		case len(list) == 0 || e.fit > list[0].fit:
 			return []entry{e}
-		case e.fit < list[0].fit || slices.Contains(list, e):
+		case e.fit < list[0].fit:
+			return list
+		case slices.ContainsFunc(list, e.isLike):
+			known := &list[slices.IndexFunc(list, e.isLike)]
+			known.refers = known.refers || e.refers
 			return list
 		default:
 			return append(list, e)
@@ -202,19 +199,10 @@ func segment(text string, found spans) []*token {
 	return tokens
 }
 
-// skippable reports whether r only separates words. A hyphen does so between letters.
+// skippable reports whether r only separates words. A hyphen does so before a letter.
 func skippable(text string, at int, r rune) bool {
 	if r == '-' && at > 0 && at+1 < len(text) {
-		return text[at-1] >= 'a' && text[at+1] >= 'a'
+		return (text[at-1] >= 'a' || unicode.IsDigit(rune(text[at-1]))) && text[at+1] >= 'a'
 	}
 	return strings.ContainsRune(punctuation, r)
-}
-
-// Mentions reports whether phrase stands in text as whole words.
-func Mentions(text, phrase string) bool {
-	found := false
-	if phrase != "" {
-		occurrences(text, phrase, func(int, int) { found = true })
-	}
-	return found
 }

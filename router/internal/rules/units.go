@@ -1,42 +1,49 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
+
+// scaled expresses 100万円 in the unit of a column that is kept in 千円.
+func (p *parser) scaled(value decimal.Decimal, unit string, column *subjects.ColumnCard) decimal.Decimal {
+	if column == nil || column.Magnitudes && value.IsZero() {
+		return value
+	}
+	written := p.unitOfFigure(column)
+	if written == "" {
+		return value
+	}
+	own, asked := meaning.UnitOf(written), meaning.UnitOf(unit)
+	switch {
+	case unit == "" && !own.Scale.Equal(asked.Scale):
+		p.ask("%s の単位は%sです。数に単位を添えてください。", "%s is in %s. Give the number with its unit.", column.Name, written)
+	case unit != "" && own.Base != asked.Base && (own.IsMoney() || asked.IsMoney()):
+		p.ask("%s の単位は%sで、質問の単位と合いません。", "%s is in %s, which is not the unit of the question.", column.Name, written)
+	}
+	return value.DivRound(own.Scale, 20)
+}
 
 // unitOfFigure is a column's unit, or that of the rows which the question keeps to, as 千人 is of 人口【千人】.
 func (p *parser) unitOfFigure(column *subjects.ColumnCard) string {
 	if !column.Magnitudes {
 		return column.Unit
 	}
-	name := p.family.table().UnitColumn
-	filter := p.filterOn(name)
-	if filter == nil || filter.Test != subjects.In || len(filter.Values) != 1 {
+	name := p.family.Table().UnitColumn
+	kept := p.valuesOf(name)
+	if kept == nil || kept.Test != subjects.In || len(kept.Values) != 1 {
 		p.ask("%s", "%s", plan.MixedUnits(name, p.Language))
 		return ""
 	}
-	value := strings.TrimSuffix(filter.Values[0].String(), "】")
+	value := strings.TrimSuffix(kept.Values[0].String(), "】")
 	if _, unit, found := strings.Cut(value, "【"); found {
 		value = unit
 	}
 	return lang.Normalize(value)
-}
-
-// keepUnitsApart lists each figure with its row's unit, and gives groups in several units no total.
-func (p *parser) keepUnitsApart() {
-	r, name := &p.reading, p.family.table().UnitColumn
-	if p.family.column(name) == nil {
-		return
-	}
-	if !slices.Contains(r.Columns, name) && slices.ContainsFunc(r.Columns, func(listed string) bool { return isFigure(p.family.column(listed)) }) {
-		r.Columns = append(r.Columns, name)
-	}
-	if p.groupsBy(name) && slices.ContainsFunc(r.Measures, func(m subjects.Measure) bool { return m.Column != "" }) {
-		r.Overlapping = true
-	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -57,7 +59,7 @@ func (p *parser) placeValue(t *token, values []*token) {
 		at := slices.IndexFunc(n.columns, func(c entry) bool { return t.hasValueOf(c.column) })
 		// In "Tokyo and the other sites" or "which of the sites", the column is more than a label.
 		if n.is(columnName) && at >= 0 && []*token{n, t}[i].joined == unknown && !p.isMarked(n) {
-			t.column = p.family.column(n.columns[at].column)
+			t.column = p.family.Column(n.columns[at].column)
 			n.column = t.column
 			use(n)
 			break
@@ -69,17 +71,18 @@ func (p *parser) placeValue(t *token, values []*token) {
 	if t.column != nil {
 		t.values = slices.DeleteFunc(slices.Clone(t.values), func(v entry) bool { return v.column != t.column.Name })
 	}
-	var choices []string
+	var choices, wordings []string
 	for _, v := range t.values {
 		// Values that differ only in case or width are one value, written carelessly.
 		if first := t.values[0]; v.column != first.column || lang.Fold(v.value) != lang.Fold(first.value) || v == first {
 			choices = append(choices, v.column+"="+v.value)
+			wordings = append(wordings, v.column+p.Language.Pick("が", " ")+v.value)
 		}
 	}
 	if len(choices) > 1 {
-		p.chooseAmong(t, choices)
+		p.chooseAmong(t, choices, wordings)
 	}
-	t.column = p.family.column(t.values[0].column)
+	t.column = p.family.Column(t.values[0].column)
 }
 
 // follows reports whether b comes next after a, but for column names that are used up.
@@ -119,13 +122,13 @@ func (p *parser) eitherOr() {
 		`Different conditions joined by "or" cannot be read. Ask about each by itself.`)
 }
 
+// addFilter keeps, or leaves out, some values of a column.
 func (p *parser) addFilter(column *subjects.ColumnCard, test subjects.Test, cells ...subjects.Cell) {
-	filter := p.filterOn(column.Name)
-	listed := test == subjects.In || test == subjects.NotIn
+	filter := p.valuesOf(column.Name)
 	switch {
-	case filter == nil || !listed:
-		p.reading.Filters = append(p.reading.Filters, subjects.Filter{Column: column.Name, Test: test})
-		filter = &p.reading.Filters[len(p.reading.Filters)-1]
+	case filter == nil:
+		p.where = append(p.where, subjects.Condition{Field: query.Name(column.Name), Test: test})
+		filter = &p.where[len(p.where)-1]
 	case filter.Test != test:
 		p.ask("%s に、含める値と除く値の両方が指定されています。どちらか一方にしてください。",
 			"%s has both values to keep and values to leave out. Name only one sort.", column.Name)
@@ -146,11 +149,11 @@ func (p *parser) addFilter(column *subjects.ColumnCard, test subjects.Test, cell
 	}
 }
 
-// filterOn returns the filter that lists values of a column, or nil.
-func (p *parser) filterOn(column string) *subjects.Filter {
-	for i, filter := range p.reading.Filters {
-		if filter.Column == column && (filter.Test == subjects.In || filter.Test == subjects.NotIn) {
-			return &p.reading.Filters[i]
+// valuesOf returns the condition that lists values of a column, or nil.
+func (p *parser) valuesOf(column string) *subjects.Condition {
+	for i, c := range p.where {
+		if c.Field.Name == column && c.Other == nil && (c.Test == subjects.In || c.Test == subjects.NotIn) {
+			return &p.where[i]
 		}
 	}
 	return nil
@@ -158,7 +161,7 @@ func (p *parser) filterOn(column string) *subjects.Filter {
 
 // fixed reports whether the question holds a column to one value.
 func (p *parser) fixed(column *subjects.ColumnCard) bool {
-	filter := p.filterOn(column.Name)
+	filter := p.valuesOf(column.Name)
 	return filter != nil && filter.Test == subjects.In && !slices.Contains(p.compared, column)
 }
 
@@ -170,16 +173,20 @@ func (p *parser) checkValues() {
 		switch {
 		case t.kind == valueName && slices.Contains(p.compared, t.column):
 			axes = append(axes, t.column.Name)
-		case t.kind == period && len(p.reading.Periods) > 1:
+		case t.kind == period && len(p.periods) > 1:
 			axes = append(axes, "")
 		}
 	}
 	axes = slices.Compact(axes)
 	paired := len(axes) > len(slices.Compact(slices.Sorted(slices.Values(axes))))
 	if paired || p.hasTwoSides() {
-		p.ask("条件の違うものを一度に尋ねる質問には答えられません。一つずつ質問してください。",
-			"This asks about things with different conditions at once. Ask about each by itself.")
+		p.differentConditions()
 	}
+}
+
+func (p *parser) differentConditions() {
+	p.ask("条件の違うものを一度に尋ねる質問には答えられません。一つずつ質問してください。",
+		"This asks about things with different conditions at once. Ask about each by itself.")
 }
 
 // hasTwoSides finds an "and" that starts something new: 全国と東京, 東京とエアコン, or "sales in Tokyo
@@ -200,7 +207,7 @@ func (p *parser) hasTwoSides() bool {
 			return true
 		}
 		measures := func(t *token) bool {
-			return t.kind == columnName && t.column != nil && isFigure(t.column) || t.kind == tableName
+			return t.kind == columnName && t.column != nil && meaning.IsFigure(t.column) || t.kind == tableName
 		}
 		if !slices.ContainsFunc(left, measures) || !slices.ContainsFunc(right, measures) {
 			continue

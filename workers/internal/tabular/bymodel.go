@@ -63,6 +63,7 @@ func (a *agent) byModel(ctx context.Context, card subjects.Card, task subjects.T
 		}
 	}
 	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) && !leavesOutDeleted(*task.Reading) {
+		written.Generated = true
 		return written, nil
 	}
 	read.Warnings = append(read.Warnings, subjects.Warning{Code: subjects.CodeModelOverruled, Message: l.Sprintf(

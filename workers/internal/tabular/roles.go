@@ -7,6 +7,7 @@ import (
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -131,7 +132,7 @@ func datesSeries(column *subjects.ColumnCard) bool {
 // dateColumn chooses the column that a question's dates refer to, or "" if that would be a guess.
 func (a *agent) dateColumn(table *subjects.TableCard) string {
 	times := slices.DeleteFunc(slices.Clone(table.Columns), func(c subjects.ColumnCard) bool { return c.Time == nil || c.Deletes })
-	own := lang.Singular(lang.Spoken(table.Name))
+	own := lang.Singular(meaning.Stem(table.Name))
 	for _, preferred := range []func(subjects.ColumnCard) bool{
 		func(c subjects.ColumnCard) bool {
 			return slices.Contains(a.options.DateColumn, c.Name) || slices.Contains(a.options.DateColumn, table.Name+"."+c.Name)

@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/query"
+	"github.com/yoriai/yoriai/router/internal/bind"
+	"github.com/yoriai/yoriai/subjects"
+)
+
+// maxTries bounds the rewordings that are read, and the Queries that are bound, for one decline.
+const maxTries = 12
+
+// Choices returns what can be asked in place of a question that was declined. Where nothing close to it
+// can, they are plain questions about the table that it came nearest to.
+func (r *Reader) Choices(q Question, doubt *Doubt, in bind.Input) []subjects.Choice {
+	queries := slices.Clone(doubt.instead)
+	for _, text := range doubt.rewordings[:min(len(doubt.rewordings), maxTries)] {
+		matches, further := r.Read(NewQuestion(text, q.Language, q.Clock), in)
+		if further != nil {
+			queries = append(queries, further.instead[:min(len(further.instead), 1)]...)
+		}
+		for _, match := range matches {
+			if !match.Vague {
+				queries = append(queries, match.Query)
+			}
+		}
+	}
+	if choices := Offer(queries, in); len(choices) > 0 {
+		return choices
+	}
+	sources := meaning.Sources(in.Cards)
+	if doubt.family != nil && doubt.score > 0 {
+		sources = doubt.family.Sources
+	}
+	return Suggest(sources, q.Language, in)
+}
+
+// Offer makes a choice of each Query that binds to one table and has data, up to the limit.
+func Offer(queries []subjects.Query, in bind.Input) []subjects.Choice {
+	var bound []subjects.Query
+	for _, q := range queries[:min(len(queries), 2*maxTries)] {
+		bindings, refusal := bind.Bind(q, bind.Input{Cards: in.Cards, Clock: in.Clock})
+		if refusal != nil {
+			continue
+		}
+		// A choice is asked without the caller's list of agents, so it must name them itself.
+		if !in.AskAll {
+			bindings = bind.Shorten(q, bindings, in)
+		}
+		for _, binding := range bindings {
+			known := slices.ContainsFunc(bound, func(other subjects.Query) bool { return reflect.DeepEqual(other, binding.Query) })
+			if !known && !binding.IsUncovered() && len(bound) < subjects.MaxChoices {
+				bound = append(bound, binding.Pinned(in).Query)
+			}
+		}
+	}
+	var choices []subjects.Choice
+	for _, q := range bound {
+		label := Words(q, in)
+		// Two columns may go by one word.
+		if slices.ContainsFunc(bound, func(other subjects.Query) bool { return !reflect.DeepEqual(other, q) && Words(other, in) == label }) {
+			label = query.Wording{Language: query.Language(q), Calendar: in.Clock.Calendar}.Question(q)
+		}
+		choices = append(choices, subjects.Choice{Label: label, Query: &q})
+	}
+	return choices
+}
+
+// Words says a Query as a question, with each name as a reader of its language would say it.
+func Words(q subjects.Query, in bind.Input) string {
+	l := query.Language(q)
+	if in.AskAll {
+		q.Sources = nil
+	}
+	return query.Wording{Language: l, Calendar: in.Clock.Calendar, Call: func(name string) string { return Call(name, l, in.Cards) }}.Question(q)
+}
+
+// Call returns what a reader calls a column or a value: a synonym in their language, if the name itself is
+// not in it, and an identifier as words.
+func Call(name string, l lang.Language, cards []subjects.Card) string {
+	own := name[strings.LastIndexByte(name, '.')+1:]
+	if lang.Detect(own) != l {
+		for _, card := range cards {
+			if i := slices.IndexFunc(card.Synonyms[own], func(other string) bool { return lang.Detect(other) == l }); i >= 0 {
+				return card.Synonyms[own][i]
+			}
+		}
+	}
+	for _, source := range meaning.Sources(cards) {
+		if source.Table.Column(own) != nil && lang.Detect(own) == lang.English {
+			spoken := meaning.Spelled(lang.Spoken(own))
+			if table := lang.Singular(lang.Spoken(strings.TrimSuffix(name, own))); !strings.HasPrefix(spoken, table) && !strings.Contains(spoken, " ") {
+				return table + " " + spoken
+			}
+			return spoken
+		}
+	}
+	return name
+}
+
+// Suggest returns plain questions about some tables, taking from each in turn.
+func Suggest(sources []meaning.Source, l lang.Language, in bind.Input) []subjects.Choice {
+	var lists [][]subjects.Query
+	for _, f := range meaning.Families(sources, meaning.Alone) {
+		lists = append(lists, plainQueries(f, l))
+	}
+	var queries []subjects.Query
+	for turn := range subjects.MaxChoices {
+		for _, list := range lists {
+			if turn < len(list) {
+				queries = append(queries, list[turn])
+			}
+		}
+	}
+	return Offer(queries, in)
+}
+
+// plainQueries asks for a family's main figure by its first labels, by month and in all. The main figure is
+// the last that adds up, since what a table is about tends to follow its details.
+func plainQueries(f *meaning.Family, l lang.Language) []subjects.Query {
+	base := subjects.Query{Metrics: []subjects.Field{query.Apply(subjects.OpCount, query.Name(meaning.Stem(f.Table().Name)))}}
+	if l == lang.Japanese {
+		base.Language = string(l)
+	}
+	for _, source := range f.Sources {
+		base.Sources = append(base.Sources, source.Name())
+	}
+	for _, column := range f.Where(meaning.AddsUp) {
+		if !column.Assumed && column.Suspect == "" && !meaning.ConceptOfColumn(column).Plan || base.Metrics[0].Op != "" {
+			base.Metrics = []subjects.Field{query.Name(column.Name)}
+		}
+	}
+	labels := meaning.Names(f.Where(func(c *subjects.ColumnCard) bool {
+		return meaning.IsLabel(c) && len(c.Values) > 1 && !c.MoreValues && !c.Deletes && (!c.Unique || base.Metrics[0].Op == "")
+	}))
+	groups := labels[:min(len(labels), 2)]
+	if f.Table().DateColumn != "" {
+		groups = append(groups, string(subjects.Month))
+	}
+	var queries []subjects.Query
+	for _, group := range groups {
+		q := base
+		q.By = []string{group}
+		queries = append(queries, q)
+	}
+	return append(queries, base)
+}
