@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -139,7 +138,7 @@ func askQuestions(s *site) {
 	s.ask(c, first, "2,000")
 	s.ask(c, subjects.Question{Thread: "t", Question: "And April 2023?"}, "2,200")
 	joined := s.ask(c, subjects.Question{Question: "Sales and stock by product"}, "2,700")
-	if !slices.ContainsFunc(joined.Results, func(r subjects.Result) bool { return r.Agent == "_combine" }) {
+	if len(joined.Results) != 2 || joined.Table == nil || len(joined.Table.Columns) != 3 {
 		s.t.Errorf("there was no join: %s", joined.Text)
 	}
 	if runs, err := c.Runs(s.t.Context(), 20); err != nil || len(runs) != 3 || runs[2].ID != "march" {

@@ -40,6 +40,9 @@ type Answer struct {
 	Basis   Basis    `json:"basis,omitempty"`
 	// Choices can be asked next. They come with NeedsInput, and with a description of the data.
 	Choices []Choice `json:"choices,omitempty"`
+	// Hint names the setting that would let a declined question be answered. It is for whoever configures
+	// yoriai, and is not in Text.
+	Hint string `json:"hint,omitempty"`
 	// Results are the agents' own, in plan order.
 	Results []Result `json:"results,omitempty"`
 	// Table is what code computed from Results. An answer that has a Query always has it.

@@ -139,5 +139,8 @@ func printAnswer(to *os.File, answer subjects.Answer) {
 			fmt.Fprintln(to, out.dim(printable(fmt.Sprintf("- SQL (%s): %s", who, result.SQL))))
 		}
 	}
+	if answer.Hint != "" {
+		fmt.Fprintln(to, out.dim("\n"+printable(answer.Hint)))
+	}
 	fmt.Fprintln(to, out.dim(fmt.Sprintf("\n%s · run %s", answer.Status, answer.ID)))
 }

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -15,10 +16,14 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// today is the day that every question is asked on.
+// today is the day that questions are asked on.
 const today = "2023-04-10"
 
-type system struct{ client.Client }
+type system struct {
+	client.Client
+	// asOf, if set, is the day that its questions are asked on.
+	asOf subjects.Date
+}
 
 // start runs a pipeline until the test ends. settings is a yoriai.yaml in dir, and data are paths as
 // --data takes them.
@@ -59,7 +64,7 @@ func run(t *testing.T, cfg *pipeline.Config, options pipeline.Options) system {
 				t.Error(err)
 			}
 		})
-		return system{client.Client{Conn: conn, Caller: subjects.DefaultCaller}}
+		return system{Client: client.Client{Conn: conn, Caller: subjects.DefaultCaller}}
 	}
 }
 
@@ -78,7 +83,7 @@ type fataler interface {
 
 func (s system) send(t fataler, q subjects.Question) answer {
 	t.Helper()
-	q.AsOf = today
+	q.AsOf = cmp.Or(s.asOf, today)
 	if q.Timeout == "" {
 		q.Timeout = "3m"
 	}

@@ -172,6 +172,8 @@ type Verdict struct {
 	Error  *subjects.Error `json:"error,omitempty"`
 	// Choices can be asked next.
 	Choices []subjects.Choice `json:"choices,omitempty"`
+	// Hint is the answer's.
+	Hint string `json:"hint,omitempty"`
 	// Query is one that was not run, since no source has its dates. Columns are those that its table would have had.
 	Query   *subjects.Query   `json:"query,omitempty"`
 	Columns []subjects.Column `json:"columns,omitempty"`

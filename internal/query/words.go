@@ -236,7 +236,11 @@ func (w Wording) periods(q subjects.Query) string {
 		names = append(names, w.Calendar.Name(period, l))
 	}
 	text := strings.Join(names, l.Pick("と", " and "))
-	if l == lang.English && len(periods) > 0 && periods[0].From != "" && periods[0].To != "" {
+	switch bounded := len(periods) > 0 && periods[0].From != "" && periods[0].To != ""; {
+	case l != lang.English || !bounded:
+	case strings.Contains(names[0], " to "):
+		text = "from " + text
+	default:
 		text = "in " + text
 	}
 	if q.Date != "" {

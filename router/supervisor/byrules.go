@@ -98,7 +98,9 @@ func (r request) mayAnswerInstead(card *subjects.Card, doubt *rules.Doubt) bool 
 
 func (r request) notUnderstood(doubt *rules.Doubt) *plan.Verdict {
 	if doubt != nil {
-		return plan.Decline(doubt.Text, r.reader.Choices(r.question, doubt, r.input())...).Verdict
+		verdict := plan.Decline(doubt.Text, r.reader.Choices(r.question, doubt, r.input())...).Verdict
+		verdict.Hint = doubt.Hint
+		return verdict
 	}
 	var names []string
 	onlyDocuments := true

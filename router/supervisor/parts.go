@@ -68,6 +68,7 @@ func (r request) byQuery(q subjects.Query) plan.Plan {
 	var next plan.Plan
 	if refusal != nil {
 		next = plan.Decline(refusal.Text, r.orSuggestions(rules.Offer(refusal.Instead, r.input()))...)
+		next.Verdict.Hint = refusal.Hint
 	} else {
 		r.addBindings(&next, r.about(rules.Words(q, r.input())).question, bindings...)
 	}

@@ -186,7 +186,7 @@ func (d *Draft) settle(verdict *plan.Verdict) {
 		}
 	case verdict != nil:
 		a.Status, a.Error, d.opening, d.sections = verdict.Status, verdict.Error, verdict.Text, nil
-		a.Choices = verdict.Choices
+		a.Choices, a.Hint = verdict.Choices, verdict.Hint
 		if verdict.Query != nil {
 			a.Query, a.Table = verdict.Query, &subjects.Rows{Columns: verdict.Columns}
 		}

@@ -63,11 +63,20 @@ func (s *section) checkCoverage() {
 					"There is no data for %s in %s, whose dates are %s.", period.Label, names, dates.Spans(s.l, dates.Union(covers)...)))
 			default:
 				s.lack(subjects.CodePeriodPartlyCovered, s.l.Sprintf("%[1]sのデータは %[2]s の分しかありません(%[4]s)。%[3]s は含まれていません。",
-					"The data for %[1]s covers only %[2]s (%[4]s), and not %[3]s.", period.Label, dates.Spans(s.l, held...), dates.Spans(s.l, missing...), names))
+					"The data for %[1]s covers only %[2]s (%[4]s), and not %[3]s.", period.Label, s.someSpans(held), s.someSpans(missing), names))
 			}
 			s.flawed[p] = true
 		}
 	}
+}
+
+// someSpans names the first few runs of days, and the last.
+func (s *section) someSpans(periods []subjects.Period) string {
+	const most = 4
+	if len(periods) <= most {
+		return dates.Spans(s.l, periods...)
+	}
+	return s.l.List([]string{dates.Spans(s.l, periods[:most-1]...), "…", dates.Spans(s.l, periods[len(periods)-1])})
 }
 
 // lacksOnlyToday reports whether a month or a year that ends today has every day that is over.

@@ -37,7 +37,7 @@ func (s *section) leaders(t derive.Table, d plan.Derivation) string {
 	phrase := s.ranking(s.phrase(t, by.Index), t.Keys[ranked].Name, d.Limit, by.Descending, t.Tied)
 	if periods := s.part.Periods; t.Paired {
 		later := derive.Later(periods)
-		phrase = s.l.Sprintf("%[2]sから%[3]sにかけて%[1]s", "%s, from %s to %s", phrase, periods[1-later].Label, periods[later].Label)
+		phrase = s.l.Sprintf("%[2]sから%[3]sにかけて%[1]s", "%[1]s, %[3]s against %[2]s", phrase, periods[1-later].Label, periods[later].Label)
 	}
 	phrase = s.subject(phrase)
 	if len(t.Rows) > mostNamed || len(d.Within) > 0 || len(s.part.Periods) > 1 && !t.Paired {

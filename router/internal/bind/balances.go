@@ -117,6 +117,7 @@ func (p *part) askForRole(m measure, column *subjects.ColumnCard) {
 	}[column.Suspect]
 	refusal := p.ask("%s は%s、残高や測定値かもしれません。期間を通して足してよいかが分かりません。",
 		"%s may be a balance or a reading that does not add up over dates, since %s.", column.Name, because)
+	refusal.Hint = p.hintAtRole(column.Name)
 	refusal.offer(
 		p.withOperation(m, subjects.OpSum, subjects.RoleBalance),
 		p.withOperation(m, subjects.OpAverage, ""),

@@ -55,6 +55,8 @@ type Part struct {
 // Refusal is why a Query cannot be answered.
 type Refusal struct {
 	Text string
+	// Hint names the setting that would settle it, if one would.
+	Hint string
 	// Instead are Queries that may be what was meant. They have not been bound.
 	Instead []subjects.Query
 	// Unfit says that a table cannot answer, so that another may. Otherwise the Query could mean several things.
@@ -157,6 +159,12 @@ func (b *binder) unfit(ja, en string, args ...any) *Refusal {
 }
 
 func (r *Refusal) offer(queries ...subjects.Query) { r.Instead = append(r.Instead, queries...) }
+
+// hintAtRole tells whoever configures yoriai how to say what a column is.
+func (b *binder) hintAtRole(column string) string {
+	return b.l.Sprintf("設定の columns.%s.role を amount、balance、rate のどれかにすると決まります。",
+		"To settle this, set columns.%s.role to amount, balance or rate.", column)
+}
 
 // changed returns a copy of the Query, changed.
 func (b *binder) changed(change func(*subjects.Query)) subjects.Query {

@@ -26,6 +26,9 @@ func (p *part) checkOperation(m measure, column *subjects.ColumnCard, op subject
 	default:
 		return
 	}
+	if column.Type.Numeric() && !column.Declared {
+		refusal.Hint = p.hintAtRole(column.Name)
+	}
 	for _, other := range instead {
 		refusal.offer(p.withOperation(m, other, ""))
 	}

@@ -118,6 +118,7 @@ func (p *part) timeline() *subjects.ColumnCard {
 		return nil
 	}
 	refusal := p.ask("日付の列が複数あります(%s)。どの日付で数えますか。", "There are several date columns (%s). Which one counts?", p.l.List(meaning.Names(candidates)))
+	refusal.Hint = p.l.Pick("設定の date_column で決められます。", "To settle this, set date_column.")
 	for _, column := range candidates {
 		refusal.offer(p.changed(func(q *subjects.Query) { q.Date = column.Name }))
 	}

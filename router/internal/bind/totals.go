@@ -115,6 +115,8 @@ func (p *part) checkOverlaps(column *subjects.ColumnCard, excluded *subjects.Fil
 		p.reading.Overlapping = p.reading.Overlapping || grouped
 		return
 	}
+	refusal.Hint = p.l.Sprintf("設定の columns.%s.totals に、他の行と重なる値を挙げると決まります。",
+		"To settle this, list the values that overlap others in columns.%s.totals.", column.Name)
 	refusal.offer(p.groupedBy(column.Name))
 	p.offerEachValue(refusal, column, append(named, overlaps...))
 }

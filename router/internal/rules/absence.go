@@ -128,14 +128,20 @@ func (p *parser) parseClause(hop int) (subjects.Condition, bool) {
 		}
 		p.filterRows(c)
 	}
-	named := false
-	for _, t := range p.tokens {
-		if t.is(tableName) && t.wholeName || t.isFigure() && meaning.AddsUp(t.column) && p.isOwn(t.column) {
-			named = true
-			use(t)
-		}
+	names := slices.DeleteFunc(slices.Clone(p.tokens), func(t *token) bool {
+		return !(t.is(tableName) && t.wholeName || t.isFigure() && meaning.AddsUp(t.column) && p.isOwn(t.column))
+	})
+	use(names...)
+	named := len(names) == 1 || len(names) > 1 && !slices.ContainsFunc(names, func(t *token) bool { return t.kind == columnName })
+	if named && names[0].kind == columnName {
+		// A row with 0 of the figure is as good as none.
+		field := query.Name(names[0].column.Name)
+		p.where = append(p.where,
+			subjects.Condition{Field: field, Test: subjects.NotEmpty},
+			subjects.Condition{Field: field, Test: subjects.NotIn, Values: []subjects.Cell{subjects.Number("0")}})
 	}
 	p.take(amount)
+	p.declineIdle(p.all(verb))
 	p.run(p.checkAllUsed)
 	periods := append(given, p.periods...)
 	ofThings := slices.ContainsFunc(p.where, func(c subjects.Condition) bool {
@@ -189,11 +195,14 @@ func (p *parser) readNone() {
 // several rows, so leaving some rows out would still give one that has others as well.
 func (p *parser) checkNegations() {
 	negations := slices.DeleteFunc(slices.Clone(p.tokens), func(t *token) bool { return t.kind != none && t.style != negating })
-	asked := p.repeatedThings()
+	if len(negations) == 0 {
+		return
+	}
+	asked := p.repeatedThings(negations[0])
 	if first := slices.IndexFunc(p.tokens, p.namesAnyTable); first >= 0 && p.referredBy(p.tokens[first]) >= 0 && len(p.query.List) > 0 {
 		asked = []string{p.tokens[first].columns[0].column}
 	}
-	if len(negations) == 0 || len(asked) == 0 {
+	if len(asked) == 0 {
 		return
 	}
 	wide := p.family.Wide
@@ -208,16 +217,19 @@ func (p *parser) checkNegations() {
 }
 
 // repeatedThings returns the columns that are listed or counted, if each of their values stands on several rows.
-func (p *parser) repeatedThings() []string {
+func (p *parser) repeatedThings(negation *token) []string {
 	asked := slices.Clone(p.query.List)
 	for _, metric := range p.query.Metrics {
 		if metric.Op == subjects.OpDistinct {
 			asked = append(asked, query.Subject(metric))
 		}
 	}
+	// "The cities of customers who are not active" is about rows, and "cities with no active customers" is not.
+	noun := p.thingNoun()
+	ofRows := noun != nil && (noun.start < negation.start) != p.headLast()
 	namesRows := func(name string) bool {
 		column := p.family.Column(name)
-		return column == nil || p.isOwn(column) && (column.Unique || p.thingNoun() != nil)
+		return column == nil || p.isOwn(column) && (column.Unique || ofRows || len(asked) == len(p.columns(p.isOwn)))
 	}
 	if slices.ContainsFunc(asked, namesRows) {
 		return nil

@@ -91,6 +91,9 @@ func Call(name string, l lang.Language, cards []subjects.Card) string {
 			}
 		}
 	}
+	if others := meaning.ConceptOf(lang.Spoken(own)).Names; l == lang.English && lang.Detect(own) != l && len(others) > 0 {
+		return others[0]
+	}
 	for _, source := range meaning.Sources(cards) {
 		if source.Table.Column(own) != nil && lang.Detect(own) == lang.English {
 			spoken := meaning.Spelled(lang.Spoken(own))
@@ -136,7 +139,8 @@ func plainQueries(f *meaning.Family, l lang.Language) []subjects.Query {
 		}
 	}
 	labels := meaning.Names(f.Where(func(c *subjects.ColumnCard) bool {
-		return meaning.IsLabel(c) && len(c.Values) > 1 && !c.MoreValues && !c.Deletes && (!c.Unique || base.Metrics[0].Op == "")
+		namesRows := base.Metrics[0].Op == "" && (c.Name == f.Table().NameColumn || f.Table().NameColumn == "")
+		return meaning.IsLabel(c) && len(c.Values) > 1 && !c.MoreValues && !c.Deletes && (!c.Unique || namesRows)
 	}))
 	groups := labels[:min(len(labels), 2)]
 	if f.Table().DateColumn != "" {

@@ -35,7 +35,8 @@ func (p *parser) readComparison() {
 	}
 	timed := slices.ContainsFunc(p.groups, func(t *token) bool { return t.kind == unit }) || p.hasKind(trend) && len(changes) > 0 ||
 		c.change != nil && (c.change.grain != "" || p.has(func(t *token) bool { return t.is(unit) }))
-	onlyLoose := len(compares) == 0 && c.change != nil && c.change.style == loose && !p.order.asked()
+	onlyLoose := len(compares) == 0 && c.change != nil && c.change.style == loose && !p.order.asked() &&
+		!slices.ContainsFunc(p.conditions, func(c condition) bool { return c.ofChange })
 	if ofGroups := len(changes) == 0 && len(p.compared) > 0; len(p.periods) == 1 && !ofGroups && !timed && (!onlyLoose || !p.headLast()) {
 		// "From March to April" names the two things to compare, not the days between them.
 		if i := slices.IndexFunc(c.mentions, func(m dates.Mention) bool { return len(m.Ends) == 2 }); i >= 0 {
@@ -59,7 +60,9 @@ func (p *parser) readComparison() {
 		// "By what percentage did it grow" asks for nothing more.
 		for _, t := range p.all(share, counter, counting) {
 			if t.kind != share || p.step(t, 1).kind == change || p.step(t, -1).kind == change || p.step(t, -1).kind == each {
-				c.change.op = map[bool]subjects.Op{true: subjects.OpGrowth, false: c.change.op}[t.kind == share || t.unit == "%"]
+				if t.kind == share || t.unit == "%" {
+					c.change.op = subjects.OpGrowth
+				}
 				use(t)
 			}
 		}
@@ -132,7 +135,10 @@ func (p *parser) composeChange(nouns []*token) {
 	picks := word.style == stating && !p.order.asked() && len(nouns) > 0 && !slices.ContainsFunc(p.conditions, func(c condition) bool { return c.ofChange })
 	figures := q.Metrics
 	if picks && !p.hasKind(amount) {
-		test := map[bool]subjects.Test{false: subjects.Above, true: subjects.Below}[word.descending]
+		test := subjects.Above
+		if word.descending {
+			test = subjects.Below
+		}
 		q.Where = append(q.Where, subjects.Condition{Field: query.Apply(subjects.OpChange, figures[0]), Test: test, Values: []subjects.Cell{subjects.Number("0")}})
 	}
 	for _, figure := range figures {

@@ -217,10 +217,17 @@ func (p *parser) composeFold(nouns []*token) ([]*token, subjects.Field) {
 		for _, t := range p.over {
 			t.used = t.kind == unit && t.grain == p.counted.grain
 		}
-	case rate && len(p.conditions) == 0:
+	case rate && len(p.conditions) == 0 && (meaning.IsSeries(p.family.Table()) || !slices.ContainsFunc(folded, isOfTime)):
 		// An average of averages is no average, so a rate is taken over its rows.
 		p.bindOperations()
 		return append(nouns, slices.DeleteFunc(folded, func(t *token) bool { return t.style == averaged || t.grain == subjects.Day })...), fold
+	case rate && len(p.conditions) == 0:
+		// Rows that are not one for each date have no figure for a day to be averaged.
+		if slices.ContainsFunc(folded, func(t *token) bool { return t.style == averaged }) {
+			p.declineIdle(folded)
+		}
+		p.bindOperations()
+		return append(nouns, folded...), fold
 	case len(p.conditions) > 0 && len(p.over) > 0 && len(operations) == 0:
 		return append(nouns, folded...), fold
 	case len(p.over) == 0:
@@ -244,6 +251,8 @@ func (p *parser) composeFold(nouns []*token) ([]*token, subjects.Field) {
 	}
 	return nouns, fold
 }
+
+func isOfTime(t *token) bool { return t.kind == unit }
 
 func extremeOf(descending bool) subjects.Op {
 	if descending {

@@ -43,6 +43,10 @@ func (p *parser) hasEffect(t *token) bool {
 	switch t.kind {
 	case columnName:
 		return t.column == nil || slices.Contains(query.Names(q), t.column.Name) || t.qualifies && !p.isListed(t)
+	case compare:
+		return q.Compare != "" || p.apart || len(q.Metrics)+len(q.By) > 1 || len(q.List) > 1 && t.style == plain
+	case operation:
+		return t.style != running || !slices.ContainsFunc(q.Metrics, func(f subjects.Field) bool { return len(f.Per) > 0 })
 	case extreme:
 		return p.ranksByWhatFollows(t)
 	case tableName, which, listing:

@@ -105,7 +105,7 @@ func (p *parser) countRecords(t, target *token) {
 	} else if adjoins && target.isFigure() && meaning.NatureOf(target.column) == meaning.Money {
 		target.qualifies = true
 		use(target)
-	} else if adjoins && target.isFigure() {
+	} else if adjoins && target.isFigure() && p.headLast() {
 		return // 感染者の件数 is the figure itself.
 	}
 	p.figureOf(t, nil).apply(subjects.OpCount)

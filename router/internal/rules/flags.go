@@ -13,17 +13,18 @@ func (p *parser) readFlags() {
 		if t.column == nil || t.column.Flag == nil || !p.isSaidOfRows(t) {
 			continue
 		}
-		test := subjects.In
-		if t.columns[0].denies {
-			test = subjects.NotIn
-		}
+		denied := t.columns[0].denies
 		negation := p.step(t, -1)
 		if p.headLast() {
 			negation = p.step(t, 1)
 		}
 		if (negation.is(except) || negation.is(none)) && negation.follows == p.headLast() {
-			test = map[subjects.Test]subjects.Test{subjects.In: subjects.NotIn, subjects.NotIn: subjects.In}[test]
+			denied = !denied
 			use(negation)
+		}
+		test := subjects.In
+		if denied {
+			test = subjects.NotIn
 		}
 		if t.joined == or {
 			p.eitherOr()

@@ -152,7 +152,9 @@ func (p *parser) amendValues() {
 			if len(old.Values) > 1 && old.Test == subjects.In && len(given.Values) == 1 && !joins && old.Keeps == "" {
 				// The groups were only there to show those values apart.
 				q.By = slices.DeleteFunc(q.By, func(group string) bool { return group == name })
-				q.Compare = map[bool]subjects.Comparison{false: q.Compare}[q.Compare == subjects.CompareValues]
+				if q.Compare == subjects.CompareValues {
+					q.Compare = ""
+				}
 			}
 			if joins {
 				given.Values = slices.Concat(old.Values, given.Values)

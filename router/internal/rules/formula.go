@@ -175,7 +175,7 @@ func (p *parser) readSeries() {
 			p.window, p.series.grain = int(t.number.IntPart()), span.grain
 			use(t, span)
 			// "A moving average over 3 months" compares nothing.
-			if before := p.step(t, -1); before.is(comparator) && p.step(before, -1).kind != number {
+			if before := p.step(t, -1); before.is(comparator) && before.style == loose && before.start > p.series.start {
 				use(before)
 			}
 			return

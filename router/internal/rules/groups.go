@@ -120,11 +120,13 @@ func (p *parser) readCompounds() {
 		if !t.isLabel() || !next.isLabel() || !next.touches() || next.column == t.column {
 			continue
 		}
-		if !meaning.ConceptOf(p.text(next)).Trait || meaning.ConceptOf(p.text(t)).Trait {
+		first, _ := p.family.Wide.Origin(t.column.Name)
+		second, _ := p.family.Wide.Origin(next.column.Name)
+		if !meaning.ConceptOf(p.text(next)).Trait || meaning.ConceptOf(p.text(t)).Trait || t.qualifies || first != second {
 			continue
 		}
 		// The two are one token from here on.
-		next.start, next.joined, next.after = t.start, t.joined, t.after
+		next.start, next.joined, next.after, next.qualifies = t.start, t.joined, t.after, true
 		p.tokens = slices.DeleteFunc(p.tokens, func(other *token) bool { return other == t })
 	}
 }

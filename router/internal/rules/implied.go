@@ -37,7 +37,7 @@ func (p *parser) implyFigure() {
 		return
 	case noun != nil && p.namesThings(noun) && p.hasKind(amount) && p.comparison.change == nil:
 		// "How much did we invoice" is about money.
-		candidates = slices.DeleteFunc(candidates, func(c *subjects.ColumnCard) bool { return meaning.NatureOf(c) != meaning.Money })
+		candidates = slices.DeleteFunc(candidates, func(c *subjects.ColumnCard) bool { return meaning.ConceptOfColumn(c).Name != "amount" })
 	case noun != nil && p.namesThings(noun) && p.countCanBeMeant(noun):
 		p.countRows(at, noun)
 		return
@@ -67,7 +67,10 @@ func (p *parser) implyFigure() {
 		p.askForHeading()
 		return
 	}
-	names := append(meaning.Names(p.columns(meaning.IsFigure)), p.Language.Pick("件数", "number of rows"))
+	names := meaning.Names(p.columns(meaning.IsFigure))
+	if table := p.family.Table(); len(names) == 0 || meaning.NamesThings(table.Name, table) {
+		names = append(names, p.Language.Pick("件数", "number of rows"))
+	}
 	doubt := p.ask("どの数値について尋ねているかが分かりません。%s のいずれかを指定してください。", "It is not clear which figure is meant. Name one of %s.", p.Language.List(names))
 	for _, name := range names {
 		doubt.offer(p.adding(name))

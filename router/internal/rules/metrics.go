@@ -195,7 +195,8 @@ func (p *parser) composeRank(within []string) {
 	}
 	if len(q.By) == 0 {
 		// "Which was higher, March or April" is a comparison.
-		if o.by.used = len(p.periods) > 1; o.by.used {
+		picks := p.has(func(t *token) bool { return t.kind == which || t.joined == or })
+		if o.by.used = len(p.periods) > 1 && picks; o.by.used {
 			q.Compare = subjects.ComparePeriods
 		}
 		return
@@ -212,11 +213,8 @@ func (p *parser) composeRank(within []string) {
 		field, o.descending = p.changeOf(field), o.descending != change.descending
 	case o.by.style == ofChange:
 		o.by.used = false
-	case p.has(func(t *token) bool { return t.mention != nil && t.mention.Versus }):
-		// 前年比が最も高い ranks by that comparison, and 売上上位の前年比 does not.
-		if versus := p.nearest(o.by, map[bool]int{true: -1, false: 1}[p.headLast()], func(t *token) bool { return t.kind == period || t.kind == columnName && meaning.IsFigure(t.column) }); versus != nil && versus.kind == period && versus.mention.Versus {
-			field = query.Apply(subjects.OpGrowth, field)
-		}
+	case p.ranksByComparison():
+		field = query.Apply(subjects.OpGrowth, field)
 	}
 	q.Order, q.Limit = []subjects.Order{{Field: field, Descending: o.descending}}, o.limit
 	if len(within) < len(q.By) {
@@ -226,4 +224,16 @@ func (p *parser) composeRank(within []string) {
 	if slices.ContainsFunc(q.By, query.IsGrain) && !p.hasKind(unit) && q.Limit > 0 && len(q.By) > 1 {
 		p.ask("順位と推移は別々に質問してください。", "Ask for the ranking first, and then for the trend.")
 	}
+}
+
+// ranksByComparison is true of 前年比が最も高い, and false of 売上上位の前年比.
+func (p *parser) ranksByComparison() bool {
+	direction := 1
+	if p.headLast() {
+		direction = -1
+	}
+	key := p.nearest(p.order.by, direction, func(t *token) bool {
+		return t.kind == period || t.kind == columnName && t.column != nil && meaning.IsFigure(t.column)
+	})
+	return key != nil && key.kind == period && key.mention.Versus
 }

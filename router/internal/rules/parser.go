@@ -62,6 +62,10 @@ func (p *parser) parse() (Match, *Doubt) {
 		doubt := p.doubt
 		doubt.Near, doubt.About, doubt.Figure, doubt.Computes = signs.Near, signs.About, signs.Figure, signs.Computes
 		doubt.AsksFigure, doubt.Analyses = signs.AsksFigure, signs.Analyses
+		if p.family.Table().Wide && p.score > 0 {
+			doubt.Hint = p.Language.Sprintf("%s は横持ちの表のようです。列をまたいで尋ねるには、設定の unpivot で縦持ちにしてください。",
+				"%s looks like a wide table. To ask across its columns, turn them into rows with the setting unpivot.", p.family.Table().Name)
+		}
 		doubt.Unknown, doubt.score, doubt.family = words, p.score, p.family
 		return Match{}, doubt
 	}
@@ -167,6 +171,7 @@ func (p *parser) refuse(ja, en string, args ...any) *Doubt {
 
 func (p *parser) cannotPlace(words []string) {
 	doubt := p.refuse("%sに当たる項目や値が、データに見つかりません。", "Nothing in the data is called %s.", lang.Clip(p.Language.Quoted(words...), 300))
+	doubt.Hint = p.Language.Pick("列や値の別名は、設定の synonyms に登録できます。", "Other words for a column or a value go under synonyms in the configuration.")
 	if p.score > 0 {
 		const most = 12
 		columns := meaning.Names(p.columns(p.isOwn))

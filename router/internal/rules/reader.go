@@ -55,6 +55,8 @@ type Match struct {
 type Doubt struct {
 	// Text says so to the user.
 	Text string
+	// Hint names a setting that may help, for whoever configures yoriai.
+	Hint string
 	// Near says that the question asks for a figure, and is about some table.
 	Near bool
 	// About says that it names a table or a column, and Figure is its word for one that holds figures.
@@ -157,8 +159,31 @@ func (r *Reader) Read(q Question, in bind.Input) ([]Match, *Doubt) {
 		match, more := a.readSeveralTables(sources)
 		matches, doubts = match, append(doubts, more...)
 	}
-	found, further := a.best(matches, append(doubts, doubt))
-	return found, further
+	found, doubt = a.best(matches, append(doubts, doubt))
+	if doubt != nil {
+		a.nameOtherTable(doubt, sources)
+	}
+	return found, doubt
+}
+
+// nameOtherTable rewords a doubt about words that its table lacks, where another table has them.
+func (a attempt) nameOtherTable(doubt *Doubt, sources []meaning.Source) {
+	if !doubt.Unplaced() {
+		return
+	}
+	for _, f := range meaning.Families(sources, meaning.Alone) {
+		lacksToo := a.parser(f).has(func(t *token) bool {
+			overlaps := func(at span) bool { return at.start < t.end && t.start < at.end }
+			return t.kind == unknown && slices.ContainsFunc(doubt.unknown, overlaps)
+		})
+		if l := a.question.Language; !lacksToo {
+			doubt.Hint = ""
+			doubt.Text = l.Sprintf("%[1]sは %[2]s にありますが、質問の残りは %[3]s についてです。この二つをこのようには組み合わせられません。",
+				"%s is in %s, and the rest of the question is about %s. The two cannot be put together in this way.",
+				lang.Clip(l.Quoted(doubt.Unknown...), 300), f.Table().Name, doubt.family.Table().Name)
+			return
+		}
+	}
 }
 
 // best binds the matches, and returns those that fit the question best.
@@ -216,7 +241,7 @@ func (a attempt) bind(match *Match) *Doubt {
 	bindings, refusal := bind.Bind(match.Query, in)
 	if refusal != nil {
 		return &Doubt{
-			Text: refusal.Text, Near: !match.Vague, About: true, Computes: len(match.Query.Metrics) > 0,
+			Text: refusal.Text, Hint: refusal.Hint, Near: !match.Vague, About: true, Computes: len(match.Query.Metrics) > 0,
 			instead: refusal.Instead, unfit: refusal.Unfit, score: match.score,
 			family: meaning.Families(match.sources[:1], meaning.Alone)[0],
 		}

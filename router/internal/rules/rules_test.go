@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -16,11 +15,8 @@ import (
 func questionOf(text string) Question { return NewQuestion(text, lang.Detect(text), cardtest.Clock) }
 
 func written(q subjects.Query) string {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(q)
-	return text.String()
+	text, _ := json.Marshal(q)
+	return strings.NewReplacer(`\u003e`, ">", `\u003c`, "<").Replace(string(text)) + "\n"
 }
 
 // A case is a question. Any further lines are follow-ups, each of which changes the Query before it.

@@ -110,7 +110,7 @@ func (p *parser) filterBy(run []*token) {
 	if before := p.step(run[0], -1); run[0].joined == or && before.start >= 0 && before.column != run[0].column {
 		p.eitherOr()
 	}
-	if before := p.step(run[0], -1); before.is(between) {
+	if before := p.step(run[0], -1); before.is(between) && len(run) > 1 {
 		use(before)
 	}
 	p.addFilter(run[0].column, test, cells...)

@@ -72,7 +72,7 @@ const (
 	countsUnit  style = "countsUnit"  // unit: how many there are (日数)
 	event       style = "event"       // unit: a verb made of a date column's name (入社した, opened)
 	asked       style = "asked"       // unit, which: what is asked for (when, どこ)
-	loose       style = "loose"       // each: may be no group (by). change: may be a trend. sorting: no direction. counting: of anything
+	loose       style = "loose"       // each: may be no group (by). change: may be a trend. sorting: no direction. counting: of anything. comparator: may give a length (over)
 	timesEach   style = "timesEach"   // each: "per", which after an average of time means over
 	inside      style = "inside"      // each: shares are taken inside these groups
 	running     style = "running"     // operation: over time it is a running total

@@ -182,15 +182,19 @@ func (c *compiler) statement(label string, periods []subjects.Period) string {
 	if c.labelled() {
 		expressions = append([]string{sqlguard.QuoteText(label)}, expressions...)
 	}
+	groups := c.expressions[:min(len(r.By), len(c.expressions))]
 	var selected, names []string
 	for i, expression := range expressions {
 		name := sqlguard.QuoteName(c.columns[i].Name)
+		// MariaDB finds a group's expression among those selected only once.
+		if slices.Contains(groups, expression) && slices.Index(expressions, expression) < i {
+			expression = "MIN(" + expression + ")"
+		}
 		if names = append(names, name); expression != name {
 			expression += " AS " + name
 		}
 		selected = append(selected, expression)
 	}
-	groups := c.expressions[:min(len(r.By), len(c.expressions))]
 	where, having := c.conditions(periods), c.thresholds()
 	order := c.sortKeys(expressions, groups...)
 	if r.Distinct {
