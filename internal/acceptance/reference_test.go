@@ -74,14 +74,35 @@ func (r reference) rows(g group) []sale {
 				return false
 			}
 		}
-		day := subjects.Date(s.day.Format(time.DateOnly))
-		return passes(s, r.q.Where) && (g["month"] != "" || day >= r.q.From && day <= r.q.To)
+		return passes(s, r.q.Where) && (g["month"] != "" || r.inPeriod(s))
+	})
+}
+
+func (r reference) inPeriod(s sale) bool {
+	day := subjects.Date(s.day.Format(time.DateOnly))
+	return day >= r.q.From && day <= r.q.To
+}
+
+// asksChange reports whether the Query has the change from month to month in a total or a count.
+func (r reference) asksChange() bool {
+	return slices.ContainsFunc(r.q.Metrics, func(f subjects.Field) bool {
+		changes := f.Op == subjects.OpChange || f.Op == subjects.OpGrowth
+		return changes && slices.Contains([]subjects.Op{subjects.OpSum, subjects.OpCount, subjects.OpDistinct}, f.Of.Op)
 	})
 }
 
 func (r reference) groups() []group {
 	seen := map[string]group{}
-	for _, s := range r.rows(nil) {
+	rows := r.rows(nil)
+	if r.asksChange() {
+		// A group that had rows the month before has fallen to nothing.
+		for _, s := range keep(r.all, func(s sale) bool { return passes(s, r.q.Where) }) {
+			if s.day = time.Date(s.day.Year(), s.day.Month()+1, 1, 0, 0, 0, 0, time.UTC); r.inPeriod(s) {
+				rows = append(rows, s)
+			}
+		}
+	}
+	for _, s := range rows {
 		g := group{}
 		for _, name := range r.q.By {
 			g[name] = s.label(name)

@@ -39,10 +39,12 @@ func (d *deriver) join() {
 			d.row(1-row.Period, row.Group)
 		}
 	}
+	withRows := len(d.rows)
+	d.addFalls()
 	d.table.Lacking = make([][][]subjects.Cell, len(measured))
-	for _, row := range d.rows {
+	for at, row := range d.rows {
 		for p := range measured {
-			if _, has := groups[p][row]; !has && !d.Roster && !d.Paired {
+			if _, has := groups[p][row]; !has && !d.Roster && !d.Paired && at < withRows {
 				d.table.Lacking[p] = append(d.table.Lacking[p], row.Keys)
 			}
 		}
@@ -52,6 +54,25 @@ func (d *deriver) join() {
 			} else if figure.Op == "" {
 				row.Figures[i] = d.absent(figure, row.Period, d.dayOf(row))
 			}
+		}
+	}
+}
+
+// addFalls gives a group a row for the unit of time after each of its own, where a change is asked for.
+// A fall to nothing has no rows, and may well be the largest.
+func (d *deriver) addFalls() {
+	changes := slices.ContainsFunc(d.Figures, func(f plan.Figure) bool {
+		return (f.Op == subjects.OpChange || f.Op == subjects.OpGrowth) && d.Figures[f.Of].Zero
+	})
+	if !changes || d.axis < 0 || len(d.Periods) > 1 {
+		return
+	}
+	for _, row := range slices.Clone(d.rows) {
+		if d.dayOf(row) == "" || d.Parts[0].Covers == nil {
+			continue
+		}
+		if next := dates.Shift(d.Calendar.Bucket(d.dayOf(row), d.grain()), d.grain(), 1); d.isWhole(next, 0) && !d.Parts[0].Flawed[0] {
+			d.row(row.Period, d.at(row.Group, next.From))
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (p *part) listLatestBalances() {
 	table := p.family.Table()
 	tested := slices.ContainsFunc(p.reading.Filters, func(f subjects.Filter) bool { return p.family.Column(f.Column).Role == subjects.RoleBalance })
 	if tested && meaning.IsSeries(table) && !slices.Contains(p.reading.Columns, table.DateColumn) && p.timeline() != nil {
-		p.reading.Latest = true
+		p.reading.Latest, p.inferred = true, true
 	}
 }
 

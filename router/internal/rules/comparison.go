@@ -102,10 +102,6 @@ func (p *parser) comparePeriods() {
 		if m.Period == later {
 			back = m.Running
 		}
-		// A year that is not over can only have grown against the same days of the last.
-		if back == "" && c.change != nil && later.From <= p.Clock.Today && later.To > p.Clock.Today {
-			back = subjects.Year
-		}
 		for previous, unit := range query.Previous {
 			sameUnit := unit == back || unit == subjects.Year && back == subjects.FiscalYear || unit == subjects.Quarter && back == subjects.FiscalQuarter
 			if !sameUnit || later.From == "" || later.To == "" {
