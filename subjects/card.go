@@ -20,6 +20,8 @@ type Card struct {
 	// Period is the dates that the agent answers for, where configuration or its name declares them.
 	Period Period      `json:"period,omitzero"`
 	Tables []TableCard `json:"tables,omitempty"`
+	// Metrics are those that the agent's configuration declares.
+	Metrics []Metric `json:"metrics,omitempty"`
 	// Live says that rows may have arrived since the card was made, as in a database.
 	Live bool `json:"live,omitempty"`
 	// Holds names the tables behind an agent that writes its own SQL. They serve only to choose it.
@@ -64,6 +66,8 @@ type TableCard struct {
 	NameColumn string `json:"name_column,omitempty"`
 	// Relationships lead to the tables of the same agent that its rows refer to.
 	Relationships []Relationship `json:"relationships,omitempty"`
+	// Where is the declared condition that its rows must pass to count at all. The worker applies it.
+	Where string `json:"where,omitempty"`
 	// UnitColumn says of each row which unit its figure is in, where they differ.
 	UnitColumn string `json:"unit_column,omitempty"`
 	// Wide says that many of its columns look like the values of one, as years or places would.
