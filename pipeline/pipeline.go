@@ -305,6 +305,10 @@ func (p *process) startPlanning(ctx context.Context, store *cards.Store) error {
 	if err != nil {
 		return err
 	}
+	shared, err := p.cfg.Shared()
+	if err != nil {
+		return err
+	}
 	switch loop, maxTokens := p.cfg.ToolLoop(); {
 	case p.planner != nil:
 	case !loop:
@@ -320,7 +324,7 @@ func (p *process) startPlanning(ctx context.Context, store *cards.Store) error {
 	parts := nodes.Registry(p.Workflow)
 	return router.Start(ctx, &p.group, router.Config{
 		Flows: graphs.New(parts), Parts: parts,
-		Journal: p.journal, Cards: registry, Planner: p.planner, Callers: callers,
+		Journal: p.journal, Cards: registry, Planner: p.planner, Callers: callers, Shared: shared,
 		Location: p.cfg.Location(), Calendar: p.cfg.Calendar(), MaxRounds: p.cfg.MaxRounds(), Drain: p.Drain, Log: p.Logger,
 	})
 }

@@ -16,11 +16,13 @@ import (
 	"github.com/yoriai/yoriai/internal/cards"
 	"github.com/yoriai/yoriai/internal/catalog"
 	"github.com/yoriai/yoriai/internal/client"
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/journal"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/observe"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/wire"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -108,6 +110,10 @@ func idOf(body []byte) string {
 
 func (r *router) agents(_ context.Context, caller string, request micro.Request) {
 	list := subjects.AgentList{Agents: slices.Clone(r.cardsOf(caller))}
+	if string(request.Data()) == subjects.ListMetrics {
+		clock := dates.Clock{Calendar: r.Calendar, Today: dates.Of(time.Now().In(r.Location))}
+		list = subjects.AgentList{Metrics: bind.Metrics(bind.Input{Cards: list.Agents, Shared: r.Shared, Clock: clock})}
+	}
 	for i, card := range list.Agents {
 		card.Terms, card.MoreTerms, card.Subject = nil, false, ""
 		list.Agents[i] = cards.WithValues(card, 50)

@@ -119,7 +119,7 @@ func (r *router) plan(ctx context.Context, step journal.Step, trace journal.Trac
 		// A planner would begin anew. A workflow's last round has all that it needs.
 		return plan.Failure(run.Language, journal.CrowdedOut()), nil
 	}
-	in := plan.Input{Run: run, Turns: turns, Rounds: trace.Rounds(func(plan.Task) subjects.Result { return subjects.Result{Status: subjects.ResultTimeout} })}
+	in := plan.Input{Run: run, Shared: r.Shared, Turns: turns, Rounds: trace.Rounds(func(plan.Task) subjects.Result { return subjects.Result{Status: subjects.ResultTimeout} })}
 	var refusal *subjects.Error
 	planner := r.Planner.Next
 	if isFlow(in) {

@@ -38,6 +38,7 @@ type Config struct {
 	Flows     Planner
 	Parts     graph.Registry
 	Callers   config.Callers
+	Shared    subjects.Shared
 	Location  *time.Location
 	Calendar  dates.Calendar
 	MaxRounds int

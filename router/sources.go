@@ -40,7 +40,7 @@ func (r *router) unsettled(run plan.Run) []string {
 		return names
 	}
 	// A question that fits nobody may be for any of them.
-	likely := planner.Forecast(plan.Input{Run: run, Cards: allowed})
+	likely := planner.Forecast(plan.Input{Run: run, Cards: allowed, Shared: r.Shared})
 	return slices.DeleteFunc(names, func(name string) bool { return len(likely) > 0 && !slices.Contains(likely, name) })
 }
 

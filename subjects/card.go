@@ -7,8 +7,9 @@ import (
 
 // AgentList is the reply on the Agents subject.
 type AgentList struct {
-	Agents []Card `json:"agents,omitempty"`
-	Error  *Error `json:"error,omitempty"`
+	Agents  []Card         `json:"agents,omitempty"`
+	Metrics []ListedMetric `json:"metrics,omitempty"`
+	Error   *Error         `json:"error,omitempty"`
 }
 
 // Card is all that the router knows of an agent. An agent with Tables is sent a Reading or asked

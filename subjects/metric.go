@@ -44,3 +44,31 @@ func (m Metric) Column() string { return metricPrefix + m.Name }
 
 // MetricOf returns the name of the metric that a Reading's column stands for, if it stands for one.
 func MetricOf(column string) (string, bool) { return strings.CutPrefix(column, metricPrefix) }
+
+// Dimension is one thing that several sources hold under names of their own.
+type Dimension struct {
+	Name        string   `json:"name"`
+	Label       string   `json:"label,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Synonyms    []string `json:"synonyms,omitempty"`
+	// Columns are each agent.table.column, or agent.column for an agent of one table.
+	Columns []string `json:"columns"`
+}
+
+// Shared is what the configuration declares across agents: formulas over their metrics, and dimensions.
+type Shared struct {
+	Metrics    []Metric    `json:"metrics,omitempty"`
+	Dimensions []Dimension `json:"dimensions,omitempty"`
+}
+
+// ListedMetric is a metric as a caller can use it.
+type ListedMetric struct {
+	Metric
+	// By has dimensions, units of time and columns that it can be grouped by.
+	By []string `json:"by,omitempty"`
+	// Problem is why it cannot be computed as it stands.
+	Problem string `json:"problem,omitempty"`
+}
+
+// ListMetrics is the request on the Agents subject that gets the caller's metrics in place of the cards.
+const ListMetrics = "metrics"

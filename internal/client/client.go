@@ -93,6 +93,18 @@ func (c Client) Agents(ctx context.Context) ([]subjects.Card, error) {
 	return list.Agents, nil
 }
 
+// Metrics returns the declared metrics that the caller can ask for.
+func (c Client) Metrics(ctx context.Context) ([]subjects.ListedMetric, error) {
+	var list subjects.AgentList
+	if _, err := c.request(ctx, c.Names.Agents(c.Caller), []byte(subjects.ListMetrics), &list); err != nil {
+		return nil, err
+	}
+	if list.Error != nil {
+		return nil, list.Error
+	}
+	return list.Metrics, nil
+}
+
 // Runs returns the caller's latest runs, newest first.
 func (c Client) Runs(ctx context.Context, limit int) ([]subjects.RunSummary, error) {
 	var list subjects.RunList

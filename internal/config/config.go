@@ -34,6 +34,8 @@ type settings struct {
 	Embedding       Section       `yaml:"embedding"`
 	NATS            Section       `yaml:"nats"`
 	Agents          Section       `yaml:"agents"`
+	Metrics         Section       `yaml:"metrics"`
+	Dimensions      Section       `yaml:"dimensions"`
 	Callers         Section       `yaml:"callers"`
 	HTTP            Section       `yaml:"http"`
 	Slack           Section       `yaml:"slack"`
@@ -73,6 +75,9 @@ func Load(path string) (*Config, error) {
 		}
 	}
 	if _, err := c.Callers(); err != nil {
+		return nil, err
+	}
+	if _, err := c.Shared(); err != nil {
 		return nil, err
 	}
 	return c, cmp.Or(c.settings.Model.Check(&llm.Config{}), c.settings.Embedding.Check(&llm.EmbeddingConfig{}), c.settings.NATS.Check(&NATS{}),

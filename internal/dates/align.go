@@ -28,3 +28,13 @@ func (c Calendar) Alignment(from, to subjects.Period, grain subjects.Grain) func
 	}
 	return nil
 }
+
+// IsTurnOfYear reports whether a period lies within 28 December to 5 January, when most offices are closed.
+func IsTurnOfYear(p subjects.Period) bool {
+	const before, after = 4, 4
+	if p.From == "" || p.To == "" {
+		return false
+	}
+	newYear := Months(YearOf(AddDays(p.From, before)), 1, 1).From
+	return p.From >= AddDays(newYear, -before) && p.To <= AddDays(newYear, after)
+}

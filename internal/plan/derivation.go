@@ -14,12 +14,18 @@ import (
 type Derivation struct {
 	// Parts is how many it draws on: the one that has it, and those right after that.
 	Parts int `json:"parts"`
+	// Bridges regroup some parts. The parts that they go through follow those of the figures.
+	Bridges []Bridge `json:"bridges,omitempty"`
 	// Roster says that the last of them only lists the groups, so that those without rows appear too.
 	Roster bool `json:"roster,omitempty"`
 	// Paired gives each group one row, with the figures of two periods side by side.
 	Paired bool `json:"paired,omitempty"`
 	// From, if set, is the first day to show. Earlier ones were fetched only for a window to look back on.
 	From subjects.Date `json:"from,omitempty"`
+	// Keys head the groups' columns. One that is "" keeps the name that the merge gives it.
+	Keys []string `json:"keys,omitempty"`
+	// Definitions say what the declared metrics among the figures are.
+	Definitions []string `json:"definitions,omitempty"`
 	// Figures each come after those that they are made of.
 	Figures []Figure `json:"figures"`
 	Keep    []Keep   `json:"keep,omitempty"`
@@ -31,6 +37,25 @@ type Derivation struct {
 	// Shown are the figures that the table has, in order.
 	Shown []int `json:"shown"`
 }
+
+// Bridge gives a part groups that its table lacks. The part has one more key than the answer, which is the
+// first key of the part Through. That one's other keys take the places in Keys.
+type Bridge struct {
+	Part    int   `json:"part"`
+	Through int   `json:"through"`
+	Keys    []int `json:"keys,omitempty"`
+	// Filters says that Through has only the values to keep.
+	Filters bool `json:"filters,omitempty"`
+}
+
+// The operations that only a declared formula has.
+const (
+	OpPlus  subjects.Op = "plus"
+	OpTimes subjects.Op = "times"
+	// OpNumber is the figure's Scale, and OpFormula is Of multiplied by any Scale.
+	OpNumber  subjects.Op = "number"
+	OpFormula subjects.Op = "formula"
+)
 
 // Figure is a measure of a part or, if it has an Op, is derived from other figures.
 type Figure struct {
@@ -180,11 +205,16 @@ func NumberOf(cell subjects.Cell) decimal.NullDecimal {
 	return decimal.NewNullDecimal(value)
 }
 
-// TimeAxis returns the index of the group along which time runs, or -1. Of several it is the last.
+// grainsByLength has the shortest first.
+var grainsByLength = []subjects.Grain{
+	subjects.Day, subjects.Week, subjects.Month, subjects.Quarter, subjects.FiscalQuarter, subjects.Year, subjects.FiscalYear,
+}
+
+// TimeAxis returns the index of the group along which time runs, or -1. Of several it is the finest.
 func TimeAxis(groups []subjects.Group) int {
-	for i, group := range slices.Backward(groups) {
-		if Timed(group) && group.Grain != subjects.Weekday {
-			return i
+	for _, grain := range grainsByLength {
+		if axis := slices.IndexFunc(groups, func(group subjects.Group) bool { return group.Grain == grain }); axis >= 0 {
+			return axis
 		}
 	}
 	return -1

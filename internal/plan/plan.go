@@ -55,6 +55,8 @@ type Input struct {
 	Run
 	// Cards are those of the agents that may be asked, sorted by name. They are shared: do not change them.
 	Cards []subjects.Card
+	// Shared is what is declared across agents.
+	Shared subjects.Shared
 	// Rounds are the finished ones. Of a workflow, there may be only the last.
 	Rounds []Round
 	// Turns come before the run in its thread, oldest first. Only the first round has them.

@@ -40,7 +40,9 @@ func GroupTitle(group subjects.Group, l lang.Language) string {
 
 // MeasureTitle heads a measure's column. A total keeps the name of what it adds up.
 func MeasureTitle(m subjects.Measure, l lang.Language) string {
-	switch {
+	switch metric, declared := subjects.MetricOf(m.Column); {
+	case declared:
+		return metric
 	case m.Column == "":
 		return OpName(m.Op, l)
 	case m.Op == subjects.OpSum:

@@ -98,10 +98,10 @@ func (w Wording) names(names []string) []string {
 // Title names a figure.
 func (w Wording) Title(f subjects.Field) string {
 	l := w.Language
-	if f.Op == "" {
-		return w.name(f.Name)
+	title := w.name(f.Name)
+	if f.Op != "" {
+		title = w.operation(f)
 	}
-	title := w.operation(f)
 	var notes []string
 	for _, condition := range f.Where {
 		notes = append(notes, w.Condition(condition))

@@ -24,7 +24,7 @@ func (r request) pieces() (map[rules.Role]piece, []rules.Role) {
 	pieces := map[rules.Role]piece{}
 	var order []rules.Role
 	var before rules.Role
-	for _, term := range r.reader.Terms(r.question, r.Cards) {
+	for _, term := range r.reader.Terms(r.question, r.input()) {
 		p, seen := pieces[term.Role]
 		if !seen {
 			p.start, order = term.Start, append(order, term.Role)
@@ -168,7 +168,7 @@ func (r request) with(role rules.Role, words string) string {
 	}
 }
 
-func (r request) isSingle() bool { return len(r.reader.Terms(r.question, r.Cards)) == 1 }
+func (r request) isSingle() bool { return len(r.reader.Terms(r.question, r.input())) == 1 }
 
 var (
 	leadsTerm = regexp.MustCompile(`(?i)\b(?:in|at|for|of|during) $`)

@@ -72,7 +72,7 @@ var (
 // ofKind holds a Query to the kind of thing that source asks for: the pumps of "which pumps have a timer".
 func (r request) ofKind(q subjects.Query, source request) subjects.Query {
 	text := source.question.Folded
-	for _, term := range r.reader.Terms(source.question, r.Cards) {
+	for _, term := range r.reader.Terms(source.question, r.input()) {
 		asked := whichBefore.MatchString(text[:term.Start]) || source.question.Language == lang.Japanese && whichAfter.MatchString(text[term.End:])
 		if !asked || !term.Role.Selects() {
 			continue
@@ -134,7 +134,7 @@ var (
 func (r request) itemsStated(question, text string) ([]string, bool) {
 	asked := r.about(question)
 	var feature []string
-	for _, term := range r.reader.Terms(asked.question, r.Cards) {
+	for _, term := range r.reader.Terms(asked.question, r.input()) {
 		if word := hasFeature.ReplaceAllString(asked.question.Folded[term.Start:term.End], ""); term.Role == rules.RoleUnknown && len(terms.Content(word)) > 0 {
 			feature = append(feature, word)
 		}

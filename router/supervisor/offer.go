@@ -43,6 +43,9 @@ func (r request) describeData() plan.Plan {
 	const mostListed = 40
 	l := r.Language
 	var items []string
+	if metrics := r.input().Declared().Metrics(); len(metrics) > 0 {
+		items = append(items, r.describeMetrics(metrics))
+	}
 	for _, f := range meaning.Families(meaning.Sources(r.Cards), meaning.Alone) {
 		items = append(items, r.describeTables(f))
 	}
@@ -56,6 +59,14 @@ func (r request) describeData() plan.Plan {
 	}
 	text := l.Pick("次のデータについて質問できます。", "You can ask about this data:") + "\n\n- " + strings.Join(items, "\n- ")
 	return plan.Plan{Planner: plan.ByRules, Verdict: &plan.Verdict{Status: subjects.Complete, Text: text, Choices: r.orSuggestions(nil)}}
+}
+
+func (r request) describeMetrics(metrics []*subjects.Metric) string {
+	var labels []string
+	for _, metric := range metrics {
+		labels = append(labels, r.input().Declared().Label(metric.Name, r.Language))
+	}
+	return r.described(r.Language.Pick("指標", "Metrics"), []string{r.Language.List(labels)}, nil)
 }
 
 // describeTables says what a family of tables holds, as Markdown.

@@ -15,7 +15,7 @@ import (
 
 // input is what the request's Queries are bound to.
 func (r request) input() bind.Input {
-	return bind.Input{Cards: r.Cards, Clock: r.Clock, AskAll: len(r.Question.Agents) > 0}
+	return bind.Input{Cards: r.Cards, Shared: r.Shared, Clock: r.Clock, AskAll: len(r.Question.Agents) > 0}
 }
 
 func (r request) read(q rules.Question) ([]rules.Match, *rules.Doubt) {

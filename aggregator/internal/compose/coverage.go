@@ -55,8 +55,8 @@ func (s *section) checkCoverage() {
 			case s.part.Balance && len(held) > 0 && s.part.Reading.Latest && dates.DaysBetween(dates.End(dates.Hull(held)), dates.End(period)) < 7:
 				// A balance needs only a date near the period's end, which the answer names.
 				continue
-			case s.lacksOnlyToday(held, missing):
-				s.warn(subjects.CodeDatesMissing, s.l.Sprintf("%s のデータはまだありません。", "There is no data for %s yet.", s.in.Clock.Today))
+			case s.isWholeSoFar(held, missing):
+				s.nameQuietDays(held, missing)
 				continue
 			case len(held) == 0:
 				s.lack(subjects.CodePeriodNotCovered, s.l.Sprintf("%[2]s には%[1]sのデータがありません。収録期間は %[3]s です。",
@@ -79,20 +79,48 @@ func (s *section) someSpans(periods []subjects.Period) string {
 	return s.l.List([]string{dates.Spans(s.l, periods[:most-1]...), "…", dates.Spans(s.l, periods[len(periods)-1])})
 }
 
-// lacksOnlyToday reports whether a month or a year that ends today has every day that is over.
-func (s *section) lacksOnlyToday(held, missing []subjects.Period) bool {
-	today := s.in.Clock.Today
-	month := dates.MonthOf(today)
-	return month.To == today && len(held) > 0 && held[0].From <= month.From && len(missing) == 1 && missing[0].From == today && missing[0].To == today
+// isWholeSoFar reports whether a period lacks only days on which no rows are to be expected: those after data
+// that reaches yesterday or today, or the holidays at the turn of a year, if the period is a month or longer.
+func (s *section) isWholeSoFar(held, missing []subjects.Period) bool {
+	const month = 27
+	if len(held) == 0 {
+		return false
+	}
+	whole := dates.Hull(slices.Concat(held, missing))
+	isLong := whole.From != "" && whole.To != "" && dates.DaysBetween(whole.From, whole.To) >= month
+	return !slices.ContainsFunc(missing, func(gap subjects.Period) bool {
+		toCome := gap.From == s.in.Clock.Today || gap.From == dates.AddDays(s.in.Clock.Today, 1)
+		return !toCome && (!isLong || !dates.IsTurnOfYear(gap))
+	})
 }
 
-// wholeCovers is allCovers, with a month that lacks only today made whole.
-func (s *section) wholeCovers() []subjects.Period {
-	covers, month := s.allCovers(), dates.MonthOf(s.in.Clock.Today)
-	if s.lacksOnlyToday(dates.Intersect(month, covers...), dates.Missing(month, covers)) {
-		return dates.Union(append(covers, month))
+// nameQuietDays says where the data of a period ends, or which holidays it lacks.
+func (s *section) nameQuietDays(held, missing []subjects.Period) {
+	if past := dates.Intersect(subjects.Period{To: dates.AddDays(s.in.Clock.Today, -1)}, missing...); len(past) > 0 {
+		s.warn(subjects.CodeDatesMissing, s.l.Sprintf("%s のデータはありません。", "There is no data for %s.", s.someSpans(past)))
 	}
-	return covers
+	if last := dates.Hull(held).To; missing[len(missing)-1].From >= s.in.Clock.Today {
+		day := s.in.Clock.Name(subjects.Period{From: last, To: last}, s.l)
+		s.warn(subjects.CodeDatesMissing, s.l.Sprintf("データは%sまでです。", "The data runs through %s.", day))
+	}
+}
+
+// wholeCovers is allCovers, with each month at an end of them made whole if it lacks only today or holidays.
+func (s *section) wholeCovers() []subjects.Period {
+	covers := s.allCovers()
+	whole := slices.Clone(covers)
+	for _, cover := range covers {
+		for _, end := range []subjects.Date{cover.From, cover.To} {
+			if end == "" {
+				continue
+			}
+			month := dates.MonthOf(end)
+			if month.To <= s.in.Clock.Today && s.isWholeSoFar(dates.Intersect(month, covers...), dates.Missing(month, covers)) {
+				whole = append(whole, month)
+			}
+		}
+	}
+	return dates.Union(whole)
 }
 
 // nameGaps names the holes in a total of all dates. None of them was asked for, so the answer is still complete.

@@ -71,7 +71,14 @@ func (s *section) showNoRows(d plan.Derivation) {
 func (s *section) partOf(figure int) *section {
 	all := s.part.Derived().Figures
 	for all[figure].Op != "" {
-		figure = all[figure].Of
+		if of := all[figure].Of; all[of].Op != plan.OpNumber {
+			figure = of
+		} else {
+			figure = all[figure].To
+		}
+		if all[figure].Op == plan.OpNumber {
+			return s
+		}
 	}
 	return s.parts[all[figure].Part]
 }

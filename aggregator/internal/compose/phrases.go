@@ -60,7 +60,10 @@ func (s *section) per() []subjects.Group {
 func (s *section) measurePhrase(name string, measure int, grouped bool) string {
 	op, r := s.op(measure), s.part.Reading
 	total := op == subjects.OpSum && r.Measures[measure].Op == subjects.OpSum && !s.part.Balance
+	_, declared := subjects.MetricOf(r.Measures[measure].Column)
 	switch {
+	case declared && r.Over == "":
+		return name
 	case total && !grouped && !strings.HasPrefix(lang.Fold(name), "total"):
 		return s.l.Sprintf("%sの合計", "total %s", name)
 	case name == plan.OpName(subjects.OpCount, s.l) && len(s.tasks) == 1 && !s.part.Open:

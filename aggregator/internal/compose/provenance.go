@@ -11,14 +11,14 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// provenance says how the question was read, with absolute dates, and who answered.
-func (s *section) provenance() string {
+// provenance says how the question was read, with absolute dates, and who answered. covers are the dates of its first figure.
+func (s *section) provenance(covers []subjects.Period) string {
 	var conditions []string
 	if len(s.part.Periods) > 0 {
 		conditions = append(conditions, dates.Spans(s.l, s.part.Periods...))
 	}
 	if r := s.part.Reading; r != nil {
-		if covers := s.allCovers(); len(s.part.Periods) == 0 && len(covers) > 0 && len(r.Related) == 0 {
+		if len(s.part.Periods) == 0 && len(covers) > 0 && len(r.Related) == 0 {
 			conditions = append(conditions, s.l.Sprintf("全期間(%s)", "all dates (%s)", lang.Clip(dates.Spans(s.l, covers...), 200)))
 		}
 		for _, filter := range s.sharedFilters() {
@@ -36,6 +36,11 @@ func (s *section) provenance() string {
 	if len(conditions) > 0 {
 		lines = slices.Insert(lines, 0, "- "+lang.Markdown(s.l.Sprintf("条件: %s", "Read as: %s", strings.Join(conditions, s.l.Pick(" / ", "; ")))))
 	}
+	if d := s.part.Derivation; d != nil {
+		for _, definition := range d.Definitions {
+			lines = slices.Insert(lines, len(lines)-1, "- "+lang.Markdown(lang.Clip(definition, 500)))
+		}
+	}
 	return strings.Join(lines, "\n")
 }
 
@@ -45,8 +50,18 @@ func (s *section) sharedFilters() []subjects.Filter {
 	if s.hasOnePart() || s.part.Query == nil {
 		return filters
 	}
-	// A part has the Query's own conditions first.
 	q := *s.part.Query
+	if len(s.part.Derivation.Bridges) > 0 {
+		// No one part has them all.
+		filters = nil
+		for _, c := range q.Where {
+			if !query.KeepsGroups(q, c) && !query.Relates(c) && c.Other == nil {
+				filters = append(filters, subjects.Filter{Column: c.Field.Name, Test: c.Test, Values: c.Values})
+			}
+		}
+		return filters
+	}
+	// A part has the Query's own conditions first.
 	asked := len(slices.DeleteFunc(slices.Clone(q.Where), func(c subjects.Condition) bool { return query.KeepsGroups(q, c) || query.Relates(c) }))
 	added := slices.DeleteFunc(slices.Clone(filters[asked:]), func(f subjects.Filter) bool { return !f.Totals })
 	return slices.Concat(filters[:asked], added)

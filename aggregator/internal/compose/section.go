@@ -93,11 +93,12 @@ func (s *section) build(parts []*section) {
 		s.showList(merge.List(*reading, s.usable()))
 	}
 	anyUsable := slices.ContainsFunc(parts, func(p *section) bool { return len(p.usable()) > 0 })
+	covers := s.allCovers()
 	for _, other := range parts[1:] {
 		s.tasks, s.results = append(s.tasks, other.tasks...), append(s.results, other.results...)
 	}
 	if anyUsable {
-		s.footer = s.provenance()
+		s.footer = s.provenance(covers)
 		s.nameDeleted()
 	}
 }

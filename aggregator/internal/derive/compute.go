@@ -36,6 +36,15 @@ func scaled(figure merge.Figure, scale decimal.Decimal) merge.Figure {
 	return figure
 }
 
+func combined(a, b merge.Figure, operation func(a, b decimal.Decimal) decimal.Decimal) merge.Figure {
+	if !a.Valid || !b.Valid {
+		return merge.Figure{}
+	}
+	figure := exact(operation(a.Decimal, b.Decimal))
+	figure.Inexact = a.Inexact || b.Inexact
+	return figure
+}
+
 // Change returns a - b, and that as a percentage of b if b is above zero.
 func Change(a, b merge.Figure) (difference, percent merge.Figure) {
 	if !a.Valid || !b.Valid {
@@ -77,6 +86,15 @@ func (d *deriver) ofRow(row *Row, figure plan.Figure) merge.Figure {
 		return difference
 	case subjects.OpMovingAverage:
 		return d.movingAverage(row, figure)
+	case plan.OpPlus:
+		return combined(of, to, decimal.Decimal.Add)
+	case plan.OpTimes:
+		return combined(of, to, decimal.Decimal.Mul)
+	case plan.OpNumber:
+		return exact(figure.Scale)
+	case plan.OpFormula:
+		of.Count = 0
+		return scaled(of, figure.Scale)
 	}
 	difference, percent := Change(d.compared(row, figure.Of))
 	if figure.Op == subjects.OpGrowth {
@@ -113,10 +131,24 @@ func (d *deriver) unitsBack(row *Row, figure, units int) merge.Figure {
 	if earlier := d.byID[identify(row.Period, d.at(row.Group, day).Keys)]; earlier != nil {
 		return earlier.Figures[figure]
 	}
-	if d.Figures[figure].Op != "" {
+	return d.withoutRows(figure, row.Period, day)
+}
+
+// withoutRows is a figure for a unit of time that has no rows, as far as it follows from its measures alone.
+func (d *deriver) withoutRows(index, period int, day subjects.Date) merge.Figure {
+	figure := d.Figures[index]
+	switch figure.Op {
+	case "":
+		return d.absent(figure, period, day)
+	case plan.OpNumber:
+		return exact(figure.Scale)
+	case subjects.OpDifference, plan.OpPlus, plan.OpTimes, plan.OpFormula:
+		row := &Row{Group: merge.Group{Figures: make([]merge.Figure, len(d.Figures))}}
+		row.Figures[figure.Of], row.Figures[figure.To] = d.withoutRows(figure.Of, period, day), d.withoutRows(figure.To, period, day)
+		return d.ofRow(row, figure)
+	default:
 		return merge.Figure{}
 	}
-	return d.absent(d.Figures[figure], row.Period, day)
 }
 
 func (d *deriver) isWhole(unit subjects.Period, period int) bool {
@@ -154,11 +186,12 @@ func (d *deriver) movingAverage(row *Row, figure plan.Figure) merge.Figure {
 	return quotient(exact(sum), exact(decimal.NewFromInt(int64(figure.Window))))
 }
 
-// partitions sorts the rows that are shown by their period and some of their keys.
+// partitions sorts the rows by their period and some of their keys. One that was only fetched to look back on
+// has no part in what spans several units of time.
 func (d *deriver) partitions(keys []int) map[string][]*Row {
 	all := map[string][]*Row{}
 	for _, row := range d.rows {
-		if !row.early {
+		if !row.early || slices.Contains(keys, d.axis) {
 			id := identify(row.Period, pick(row.Keys, keys))
 			all[id] = append(all[id], row)
 		}

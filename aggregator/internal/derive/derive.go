@@ -6,6 +6,7 @@
 package derive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -96,6 +97,10 @@ type deriver struct {
 
 // Figures derives the table. It returns merge.ErrCutShort if that needs groups which a source left out.
 func Figures(in Input) (Table, error) {
+	var err error
+	if in.Parts, err = in.crossed(); err != nil {
+		return Table{}, err
+	}
 	d := &deriver{Input: in, axis: plan.TimeAxis(in.Parts[0].By), byID: map[string]*Row{}}
 	d.table.Cut = slices.ContainsFunc(in.Parts, func(p Part) bool { return p.Cut })
 	if d.table.Cut && in.needsEveryGroup() {
@@ -107,7 +112,8 @@ func Figures(in Input) (Table, error) {
 			d.compute(i, figure)
 		}
 	}
-	d.rows = slices.DeleteFunc(d.rows, func(row *Row) bool { return row.early })
+	// The rows that refer to no customer are not a customer who has few.
+	d.rows = slices.DeleteFunc(d.rows, func(row *Row) bool { return row.early || d.Roster && !isNamed(row.Group) })
 	d.head()
 	d.total()
 	d.pair()
@@ -132,6 +138,10 @@ func (d *deriver) head() {
 		if t.Keys == nil || len(part.Groups) > 0 && len(d.Parts[0].Groups) == 0 {
 			t.Keys = part.Keys
 		}
+	}
+	t.Keys = slices.Clone(t.Keys)
+	for i, title := range d.Keys {
+		t.Keys[i].Name = cmp.Or(title, t.Keys[i].Name)
 	}
 	for _, figure := range d.Figures {
 		t.Columns = append(t.Columns, d.column(figure))
@@ -161,7 +171,7 @@ func (d *deriver) column(figure plan.Figure) subjects.Column {
 		column.Role = subjects.RoleBalance
 	case subjects.OpChange:
 		column = d.table.Columns[figure.Of]
-	case subjects.OpDifference:
+	case subjects.OpDifference, plan.OpPlus, plan.OpFormula:
 		column.Role = d.table.Columns[figure.Of].Role
 	}
 	if figure.Title != "" {
@@ -174,7 +184,7 @@ func (d *deriver) column(figure plan.Figure) subjects.Column {
 func (d *deriver) total() {
 	first := d.table.Shown[0]
 	another := slices.ContainsFunc(d.table.Shown[1:], func(shown int) bool { return d.Figures[shown].Op == "" })
-	narrowed := d.Limit > 0 || slices.ContainsFunc(d.Keep, func(keep plan.Keep) bool { return !keep.Key || d.IsPlain() })
+	narrowed := d.Limit > 0 || slices.ContainsFunc(d.Keep, func(keep plan.Keep) bool { return !keep.Key || d.IsPlain() || len(d.Parts[0].By) > 1 })
 	if !d.Figures[first].Adds || another || narrowed || d.table.Cut {
 		return
 	}

@@ -27,9 +27,7 @@ func (d *deriver) join() {
 	for p, part := range measured {
 		groups[p] = map[*Row]merge.Group{}
 		for _, group := range part.Groups {
-			group, kept := d.aligned(group)
-			// A roster leaves out such groups as a deleted customer.
-			if kept && (!d.Roster || d.byID[identify(group.Period, group.Keys)] != nil) {
+			if group, kept := d.aligned(group); kept {
 				groups[p][d.row(group.Period, group)] = group
 			}
 		}
@@ -81,12 +79,15 @@ func (d *deriver) addFalls() {
 func (d *deriver) enrol(roster Part) {
 	for period := range max(len(d.Periods), 1) {
 		for _, group := range roster.Groups {
-			if !slices.ContainsFunc(group.Keys, func(key subjects.Cell) bool { return !key.IsNull() }) {
-				continue
+			if isNamed(group) {
+				d.row(period, group)
 			}
-			d.row(period, group)
 		}
 	}
+}
+
+func isNamed(group merge.Group) bool {
+	return slices.ContainsFunc(group.Keys, func(key subjects.Cell) bool { return !key.IsNull() })
 }
 
 // row returns the row of a group's keys in a period, and makes it if there is none.

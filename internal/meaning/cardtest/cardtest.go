@@ -21,14 +21,33 @@ var files embed.FS
 var Clock = dates.Clock{Today: "2023-04-10"}
 
 // For returns the cards of a golden file, which its name starts with: shop.yaml for shop-joins.txt.
-func For(t testing.TB, path string) []subjects.Card {
+func For(t testing.TB, path string) (cards []subjects.Card) {
 	t.Helper()
-	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".txt"), "-")
-	text, err := files.ReadFile(name + ".yaml")
+	text, err := files.ReadFile(setOf(path) + ".yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Cards have only the field names of their JSON.
+	decode(t, text, &cards)
+	return cards
+}
+
+// SharedFor returns what is declared across those cards, if anything is.
+func SharedFor(t testing.TB, path string) (shared subjects.Shared) {
+	t.Helper()
+	if text, err := files.ReadFile(setOf(path) + ".shared.yaml"); err == nil {
+		decode(t, text, &shared)
+	}
+	return shared
+}
+
+func setOf(path string) string {
+	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".txt"), "-")
+	return name
+}
+
+// decode goes by way of JSON, since cards have only those field names.
+func decode(t testing.TB, text []byte, into any) {
+	t.Helper()
 	var tree any
 	if err := yaml.Unmarshal(text, &tree); err != nil {
 		t.Fatal(err)
@@ -37,9 +56,7 @@ func For(t testing.TB, path string) []subjects.Card {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var cards []subjects.Card
-	if err := json.Unmarshal(encoded, &cards); err != nil {
+	if err := json.Unmarshal(encoded, into); err != nil {
 		t.Fatal(err)
 	}
-	return cards
 }

@@ -35,6 +35,9 @@ func (p *part) keepLatestBalance() {
 // hasRowsOfSeveralDates is false where each thing has one row, whose date is only when it was last changed.
 func (p *part) hasRowsOfSeveralDates() bool {
 	table := p.family.Table()
+	if p.scope.Date != "" {
+		return true
+	}
 	if len(p.ownColumns(meaning.IsTime)) == 0 && table.DateColumn == "" {
 		return false
 	}

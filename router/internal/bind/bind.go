@@ -7,12 +7,13 @@
 // those after the merge. Each measure is computed on the table that owns its column, so that no join
 // repeats it. Measures that are computed alike make a part, which is a subjects.Reading. The rules then
 // complete each part or refuse it, and have a file each: totals, balances, rates, units, deleted rows,
-// zeros and time. Last, each part gets the sources whose rows make one whole.
+// zeros, time and declared metrics. Last, each part gets the sources whose rows make one whole.
 //
 // A refusal is for someone who will never see the configuration, and offers Queries to ask instead.
 package bind
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -26,12 +27,18 @@ import (
 
 // Input is what a Query is bound to.
 type Input struct {
-	Cards []subjects.Card
-	Clock dates.Clock
+	Cards  []subjects.Card
+	Shared subjects.Shared
+	Clock  dates.Clock
 	// AskAll says that the caller named the agents, so that each is asked even if its card lacks the dates.
 	AskAll bool
 	// Apart says that each source is wanted by itself, even where they could be added up.
 	Apart bool
+}
+
+// Declared is the metrics and dimensions that a Query may name.
+func (in Input) Declared() meaning.Declared {
+	return meaning.Declared{Cards: in.Cards, Shared: in.Shared}
 }
 
 // Binding is a Query with the work that answers it.
@@ -70,6 +77,8 @@ type binder struct {
 	l       lang.Language
 	words   query.Wording
 	refusal *Refusal
+	// bridges has the families that reach some of the Query's names only through another table.
+	bridges map[*meaning.Family]bridge
 }
 
 // Bind returns one Binding, or several if sources that overlap could each answer. Those are never added
@@ -77,6 +86,7 @@ type binder struct {
 func Bind(q subjects.Query, in Input) ([]Binding, *Refusal) {
 	b := &binder{Input: in, query: q, l: query.Language(q)}
 	b.words = query.Wording{Language: b.l, Calendar: in.Clock.Calendar}
+	b.words.Call = func(name string) string { return cmp.Or(in.Declared().Label(name, b.l), name) }
 	sources := b.allowedSources()
 	b.settleNames(sources)
 	b.settleTimeConditions()
@@ -131,10 +141,13 @@ func (b Binding) Columns() []subjects.Column {
 	for _, name := range first.Reading.Columns {
 		columns = append(columns, subjects.Column{Name: name})
 	}
-	for _, group := range first.Reading.By {
+	for _, group := range first.Reading.By[:len(b.Query.By)] {
 		columns = append(columns, subjects.Column{Name: plan.GroupTitle(group, query.Language(b.Query))})
 	}
 	if d := first.Derivation; d != nil {
+		for i, title := range d.Keys {
+			columns[i].Name = cmp.Or(title, columns[i].Name)
+		}
 		for _, shown := range d.Shown {
 			columns = append(columns, subjects.Column{Name: d.Figures[shown].Title})
 		}

@@ -16,7 +16,7 @@ import (
 // A case is a Query. Its output has a line for each part, with the sources to ask and what they compute.
 func TestQueryToParts(t *testing.T) {
 	golden.Each(t, "testdata/*.txt", func(t *testing.T, path string) func(string) string {
-		in := Input{Cards: cardtest.For(t, path), Clock: cardtest.Clock}
+		in := Input{Cards: cardtest.For(t, path), Shared: cardtest.SharedFor(t, path), Clock: cardtest.Clock}
 		return func(input string) string {
 			q, err := wire.Query([]byte(input))
 			if err != nil {

@@ -25,7 +25,7 @@ func (b *binder) askedPeriods() []subjects.Period {
 
 // keepToLikeDays ends a period that is still running where the data ends, if it runs to today or is compared
 // with an earlier one. The first hundred days of this year then meet the first hundred of the last.
-func (b *binder) keepToLikeDays(families []*meaning.Family) {
+func (b *binder) keepToLikeDays(families []*meaning.Family, measures []measure) {
 	q, today := &b.query, b.Clock.Today
 	_, compared := query.Previous[q.Compare]
 	// Asked on its last day, "March" is still all of March.
@@ -36,8 +36,13 @@ func (b *binder) keepToLikeDays(families []*meaning.Family) {
 	end := today
 	for _, family := range families {
 		p := b.newPart(family, nil, nil)
+		for _, m := range measures {
+			if metric := meaning.MetricOn(family.Sources[0], m.name); m.declared && metric != nil {
+				p.reading.DateColumn = metric.Date
+			}
+		}
 		held := dates.Intersect(subjects.Period{From: q.From, To: today}, p.covers()...)
-		date := family.Column(cmp.Or(q.Date, family.Table().DateColumn))
+		date := family.Column(cmp.Or(q.Date, p.reading.DateColumn, family.Table().DateColumn))
 		if len(held) == 0 || date == nil || !meaning.IsTime(date) {
 			continue
 		}
@@ -64,6 +69,9 @@ func (b *binder) settleComparison(d *draft) {
 	case q.Compare != "" && len(periods) < 2, moves && len(q.Periods) > 0:
 		b.ask("何と何を比べるかが分かりません。始まりと終わりのある期間が必要です。", "It is not clear what to compare. It takes a period with a first and a last day.").
 			offer(Comparisons(q, b.Clock, first.covers())...)
+	case moves && dates.Shift(periods[1], query.Previous[q.Compare], 1).From != periods[0].From:
+		b.ask("%sと同じ日は、その前の期間にはありません。", "The period before has no such days as %s.", periods[0].Label).
+			offer(Comparisons(query.WithPeriods(q), b.Clock, first.covers())...)
 	case q.Compare != "" && axis < 0 && len(periods) == 2 && dates.Overlaps(periods[0], periods[1]):
 		b.ask("%sと%sは重なっているため、比べられません。", "%s and %s overlap, so they cannot be compared.", periods[0].Label, periods[1].Label).
 			offer(Comparisons(query.WithPeriods(q, periods[0]), b.Clock, nil)...)
@@ -138,4 +146,40 @@ func (b *binder) lookBack(d *draft) {
 			p.reading.Periods[i].From = dates.Shift(b.Clock.Bucket(from, grain), grain, -slices.Max(depths)).From
 		}
 	}
+}
+
+// checkSameDates refuses to set three years of sales against one of the budget, where no period is named.
+func (b *binder) checkSameDates(d *draft) {
+	const slackDays = 31
+	combines := slices.ContainsFunc(d.derivation.Figures, func(f plan.Figure) bool {
+		return slices.Contains([]subjects.Op{subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus}, f.Op)
+	}) || slices.ContainsFunc(d.derivation.Keep, func(keep plan.Keep) bool { return keep.Other != nil })
+	first := d.parts[0]
+	if !combines || len(first.periods) > 0 || plan.TimeAxis(first.reading.By) >= 0 {
+		return
+	}
+	var spans []subjects.Period
+	for _, p := range d.parts {
+		if covers := p.covers(); len(covers) > 0 && !p.balance && dates.Hull(covers).From != "" && dates.Hull(covers).To != "" {
+			spans = append(spans, dates.Hull(covers))
+		}
+	}
+	if len(spans) < 2 {
+		return
+	}
+	all, common := dates.Hull(spans), spans[:1]
+	for _, span := range spans {
+		common = dates.Intersect(span, common...)
+	}
+	if len(common) == 1 && dates.DaysBetween(all.From, common[0].From) <= slackDays && dates.DaysBetween(common[0].To, all.To) <= slackDays {
+		return
+	}
+	refusal := b.ask("組み合わせる数値の収録期間が違います(%s)。期間を指定してください。", "These figures are of different dates (%s). Name a period.", dates.Spans(b.l, spans...))
+	for _, q := range Comparisons(b.query, b.Clock, common) {
+		q.Compare = ""
+		if len(dates.Missing(query.Periods(q)[0], common)) == 0 {
+			refusal.offer(q)
+		}
+	}
+	refusal.offer(first.groupedBy(string(subjects.Month)))
 }

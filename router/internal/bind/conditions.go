@@ -16,6 +16,7 @@ func (p *part) bindConditions() {
 		switch {
 		case c.Field.Op != "" || c.Other != nil && c.Other.Op != "":
 			p.ask("「%s」は計算した値の条件のため、行には適用できません。", "%q tests a computed figure, which a row does not have.", p.words.Condition(c))
+		case p.isBridged(c) && c.Other == nil:
 		case query.Relates(c):
 			p.reading.Related = append(p.reading.Related, p.related(c))
 		default:

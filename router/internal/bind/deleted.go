@@ -15,6 +15,7 @@ func (p *part) excludeDeleted() {
 	if len(p.reading.Columns) >= len(p.family.Sources[0].Table.Columns) {
 		named = meaning.Uses(subjects.Reading{Filters: p.reading.Filters})
 	}
+	named = append(named, p.scope.Tests...)
 	marks := p.family.Where(func(c *subjects.ColumnCard) bool { return c.Deletes })
 	for _, mark := range marks {
 		hop, _ := wide.Origin(mark.Name)

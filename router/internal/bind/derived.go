@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -48,6 +49,9 @@ func (p *part) keyValues(keep plan.Keep) []subjects.Cell {
 func (p *part) describe(figure *plan.Figure, field subjects.Field) {
 	measure := p.reading.Measures[figure.Measure]
 	figure.Title, figure.Unit = plan.MeasureTitle(measure, p.l), measure.Unit
+	if name, declared := subjects.MetricOf(measure.Column); declared {
+		figure.Title = p.words.Title(query.Name(name))
+	}
 	if p.fold != nil {
 		figure.Title = plan.FoldTitle(p.reading, figure.Title, p.l)
 	} else if len(field.Where) > 0 {
@@ -61,14 +65,27 @@ func (p *part) describe(figure *plan.Figure, field subjects.Field) {
 }
 
 func (b *binder) checkDerived(d *draft, figure *plan.Figure, field subjects.Field) {
+	if figure.Op == plan.OpNumber {
+		return
+	}
 	of, to := d.derivation.Figures[figure.Of], d.derivation.Figures[figure.To]
 	figure.Title, figure.Unit = b.words.Title(field), of.Unit
 	switch figure.Op {
+	case plan.OpFormula:
+		figure.Title = b.words.Title(query.Name(query.Subject(field)))
+		b.nameFormula(figure, of, b.declaredIn(field))
+	case plan.OpTimes:
+		figure.Unit = cmp.Or(of.Unit, to.Unit)
+		figure.Adds = of.Adds && to.Op == plan.OpNumber || to.Adds && of.Op == plan.OpNumber
 	case subjects.OpRatio:
 		b.divideUnits(figure, of, to)
+		figure.Adds = of.Adds && to.Op == plan.OpNumber
 	case subjects.OpPercentage:
 		figure.Scale, figure.Unit = b.scaleBetween(of.Title, of.Unit, to.Title, to.Unit), "%"
-	case subjects.OpDifference:
+	case subjects.OpDifference, plan.OpPlus:
+		if first, second := d.natureOf(of), d.natureOf(to); first != second && first != meaning.Thing && second != meaning.Thing {
+			b.ask("%s と %s は、金額と数量のため足し引きできません。", "Of %s and %s, one is money and the other a count.", of.Title, to.Title)
+		}
 		figure.Scale, figure.Unit = b.scaleBetween(of.Title, of.Unit, to.Title, to.Unit), cmp.Or(of.Unit, to.Unit)
 		figure.Adds = of.Adds && to.Adds
 	case subjects.OpRank:
@@ -88,6 +105,19 @@ func (b *binder) checkDerived(d *draft, figure *plan.Figure, field subjects.Fiel
 		}
 		b.needsEarlierFigure(d, of.Title)
 	}
+}
+
+// natureOf tells money from a count of things, where a figure is made of one column.
+func (d *draft) natureOf(figure plan.Figure) meaning.Nature {
+	if figure.Op != "" {
+		return meaning.Thing
+	}
+	p := d.parts[figure.Part]
+	measure := p.reading.Measures[figure.Measure]
+	if column := p.family.Column(measure.Column); column != nil && measure.Op != subjects.OpDistinct && p.scope.Name == "" {
+		return meaning.NatureOf(column)
+	}
+	return meaning.Thing
 }
 
 // divideUnits gives a ratio of like units none, and any other both: 円/台.

@@ -23,7 +23,7 @@ type draft struct {
 func (b *binder) draftAll(f *figures, sources []meaning.Source) []*draft {
 	families := b.tablesFor(f.measures, f.rows, sources)
 	if len(families) > 0 {
-		b.keepToLikeDays(families)
+		b.keepToLikeDays(families, f.measures)
 		return b.draftEach(f, families)
 	}
 	if len(f.measures) == 0 {
@@ -32,6 +32,9 @@ func (b *binder) draftAll(f *figures, sources []meaning.Source) []*draft {
 	}
 	for _, m := range f.measures {
 		own := b.tablesFor([]measure{m}, f.rows, sources)
+		if len(own) == 0 {
+			own = b.bridgedTables(m, f.rows, sources)
+		}
 		switch {
 		case len(own) == 0:
 			b.noTable([]measure{m}, f.rows, sources)
@@ -47,7 +50,7 @@ func (b *binder) draftAll(f *figures, sources []meaning.Source) []*draft {
 		}
 		families = append(families, own[0])
 	}
-	b.keepToLikeDays(families)
+	b.keepToLikeDays(families, f.measures)
 	return []*draft{b.draft(f, families)}
 }
 
@@ -116,7 +119,10 @@ func (b *binder) draft(f *figures, families []*meaning.Family) *draft {
 		return d
 	}
 	b.completeFigures(d, f)
-	b.addRoster(d, f)
+	b.checkSameDates(d)
+	if b.addBridges(d); len(derivation.Bridges) == 0 {
+		b.addRoster(d, f)
+	}
 	derivation.Parts = len(d.parts)
 	d.pushDown()
 	return d
@@ -143,6 +149,9 @@ func (b *binder) place(d *draft, m measure, family *meaning.Family, shared []sub
 // canTake reports whether a part can compute the measure of a new one as well.
 func (p *part) canTake(fresh *part, bound subjects.Measure) bool {
 	if p.family != fresh.family || p.balance != fresh.balance || !reflect.DeepEqual(p.conditions, fresh.conditions) {
+		return false
+	}
+	if p.scope.Where != fresh.scope.Where || p.scope.Date != fresh.scope.Date {
 		return false
 	}
 	// A median and a count of distinct values travel as each value with its count, which leaves room for no other.

@@ -3,6 +3,9 @@ package bind
 import (
 	"slices"
 
+	"github.com/shopspring/decimal"
+
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -26,6 +29,8 @@ type measure struct {
 	field  subjects.Field
 	// name is a column, a table whose rows are counted, or "" for the rows of any.
 	name string
+	// declared says that name is a metric's.
+	declared bool
 	// op is "" where the column is to take its own.
 	op   subjects.Op
 	role subjects.Role
@@ -44,7 +49,9 @@ func (b *binder) takeApart() *figures {
 		d.Shown = append(d.Shown, b.figure(f, metric))
 	}
 	for _, condition := range q.Where {
-		if len(q.List) == 0 && query.KeepsGroups(q, condition) {
+		// A metric has no value for a row.
+		ofMetric := condition.Keeps == "" && b.declaredIn(condition.Field) != nil && !query.Relates(condition)
+		if len(q.List) == 0 && (query.KeepsGroups(q, condition) || ofMetric) {
 			d.Keep = append(d.Keep, b.keep(f, condition))
 		} else {
 			f.rows = append(f.rows, condition)
@@ -57,6 +64,12 @@ func (b *binder) takeApart() *figures {
 		d.Order = append(d.Order, plan.Sort{Operand: b.operand(f, order.Field), Descending: order.Descending})
 	}
 	d.Limit, d.Within = q.Limit, b.keys(q.Within)
+	d.Definitions = b.definitions(f)
+	if slices.ContainsFunc(q.By, func(name string) bool { return b.Declared().Dimension(name) != nil }) {
+		for _, name := range q.By {
+			d.Keys = append(d.Keys, b.Declared().Label(name, b.l))
+		}
+	}
 	if q.Limit > 0 && len(q.Order) == 0 {
 		b.ask("どの行を残すかを決める順序がありません。", "A limit needs an order that says which rows come first.").
 			offer(b.changed(func(q *subjects.Query) { q.Order = []subjects.Order{{Field: q.Metrics[0], Descending: true}} }))
@@ -70,7 +83,13 @@ func (b *binder) figure(f *figures, field subjects.Field) int {
 		return known
 	}
 	var figure plan.Figure
-	if !query.IsMeasure(field) {
+	switch metric := b.declaredIn(field); {
+	case metric != nil && metric.Formula != "":
+		formula, _ := meaning.ParseFormula(metric.Formula)
+		figure = plan.Figure{Op: plan.OpFormula, Of: b.figure(f, fieldOf(formula, field.Where))}
+	case field.Op == plan.OpNumber:
+		figure = plan.Figure{Op: plan.OpNumber, Scale: decimal.RequireFromString(field.Name)}
+	case !query.IsMeasure(field):
 		figure = plan.Figure{Op: field.Op, Within: b.keys(field.Within), Window: field.Window}
 		figure.Of = b.figure(f, b.narrowed(*field.Of, field.Where))
 		if field.To != nil {
@@ -80,7 +99,7 @@ func (b *binder) figure(f *figures, field subjects.Field) int {
 	index := len(f.fields)
 	f.fields = append(f.fields, field)
 	f.derivation.Figures = append(f.derivation.Figures, figure)
-	if query.IsMeasure(field) {
+	if figure.Op == "" {
 		m := b.measureOf(field)
 		m.figure = index
 		f.measures = append(f.measures, m)
@@ -93,7 +112,7 @@ func (b *binder) narrowed(field subjects.Field, conditions []subjects.Condition)
 	if len(conditions) == 0 {
 		return field
 	}
-	if field.Op == "" {
+	if field.Op == "" && b.declaredIn(field) == nil {
 		b.ask("%s に条件を付けるには、合計などの計算方法も指定してください。", "To give %s conditions of its own, name its operation too, such as sum.", field.Name)
 	}
 	field.Where = slices.Concat(field.Where, conditions)
@@ -102,7 +121,9 @@ func (b *binder) narrowed(field subjects.Field, conditions []subjects.Condition)
 
 func (b *binder) measureOf(field subjects.Field) measure {
 	m := measure{field: field, name: field.Name, op: field.Op, role: field.Role, rows: field.Where}
-	switch {
+	switch metric := b.declaredIn(field); {
+	case metric != nil:
+		return measure{field: field, name: metric.Name, declared: true, rows: field.Where}
 	case len(field.Per) > 0:
 		return b.foldOf(field)
 	case field.Of != nil && field.Of.Op != "":
@@ -120,7 +141,8 @@ func (b *binder) foldOf(field subjects.Field) measure {
 	if field.Of != nil {
 		inner = *field.Of
 	}
-	if !query.IsMeasure(inner) || len(inner.Per) > 0 {
+	metric := b.declaredIn(inner)
+	if !query.IsMeasure(inner) || len(inner.Per) > 0 || metric != nil && metric.Formula != "" {
 		b.ask("%s は、一度には計算できません。", "%s cannot be computed in one step.", b.words.Title(field))
 		return measure{field: field}
 	}

@@ -51,7 +51,12 @@ func namesTable(source meaning.Source, name string) bool {
 
 // columnsNamed returns the columns of a source's wide table that a name can mean. Its own come before
 // those that it borrows.
-func columnsNamed(source meaning.Source, wide *meaning.Wide, name string) []string {
+func (b *binder) columnsNamed(source meaning.Source, wide *meaning.Wide, name string) []string {
+	if dimension := b.Declared().Dimension(name); dimension != nil {
+		if columns := meaning.ColumnsOf(dimension, source, wide); len(columns) > 0 {
+			return columns
+		}
+	}
 	if wide.Column(name) != nil {
 		return []string{name}
 	}
@@ -69,7 +74,8 @@ func columnsNamed(source meaning.Source, wide *meaning.Wide, name string) []stri
 	var borrowed []string
 	for _, hop := range wide.Hops {
 		// A key is already there, as the column that refers to it.
-		if hop.Table.Column(name) != nil && !(slices.Contains(hop.Keys, name) && slices.Contains(hop.Columns, name)) {
+		isKey := slices.Contains(hop.Keys, name) && slices.Contains(hop.Columns, name)
+		if hop.Table.Column(name) != nil && !isKey {
 			borrowed = append(borrowed, hop.Borrowed(name))
 		}
 	}
@@ -82,6 +88,10 @@ func (b *binder) settleNames(sources []meaning.Source) {
 	names := query.Names(b.query)
 	for _, name := range names {
 		spellings := spellingsOf(name, sources)
+		// A column's exact name comes before another word for something declared.
+		if declared := b.Declared().Named(name); declared == name || declared != "" && len(ownersOf(name, sources)) == 0 && !slices.ContainsFunc(sources, isCalledTable(name)) {
+			spellings = []string{declared}
+		}
 		switch {
 		case query.IsGrain(name), len(spellings) == 0:
 		case len(spellings) == 1 && spellings[0] != name:
@@ -92,12 +102,16 @@ func (b *binder) settleNames(sources []meaning.Source) {
 	}
 	// orders.amount in a condition is the metric amount.
 	for _, name := range query.Names(b.query) {
-		if _, bare, qualified := cutLast(name); qualified && slices.Contains(names, bare) && len(ownersOf(bare, sources)) == 1 {
+		if _, bare, qualified := cutLast(name); qualified && slices.Contains(names, bare) && b.Declared().Named(bare) != bare && len(ownersOf(bare, sources)) == 1 {
 			if owner := ownersOf(bare, sources)[0]; namesTable(owner, strings.TrimSuffix(name, "."+bare)) {
 				b.query = query.Rename(b.query, name, bare)
 			}
 		}
 	}
+}
+
+func isCalledTable(name string) func(meaning.Source) bool {
+	return func(source meaning.Source) bool { return isTable(source, name) && len(source.Card.Tables) > 1 }
 }
 
 func cutLast(name string) (qualifier, bare string, qualified bool) {
@@ -111,10 +125,7 @@ func ownersOf(column string, sources []meaning.Source) []meaning.Source {
 
 // spellingsOf returns the columns that a name stands for, unless it is exactly that of a column or a table.
 func spellingsOf(name string, sources []meaning.Source) []string {
-	exact := func(s meaning.Source) bool {
-		return s.Table.Column(name) != nil || isTable(s, name) && len(s.Card.Tables) > 1
-	}
-	if slices.ContainsFunc(sources, exact) {
+	if len(ownersOf(name, sources)) > 0 || slices.ContainsFunc(sources, isCalledTable(name)) {
 		return nil
 	}
 	qualifier, bare, _ := cutLast(name)
@@ -125,7 +136,9 @@ func spellingsOf(name string, sources []meaning.Source) []string {
 			if qualifier != "" {
 				spelling = qualifier + "." + spelling
 			}
-			if (qualifier == "" || namesTable(source, qualifier)) && isCalled(source.Card, column.Name, bare) && !slices.Contains(found, spelling) {
+			// The unit in a heading may be left out.
+			called := isCalled(source.Card, column.Name, bare) || column.Unit != "" && lang.Spoken(column.Name) == lang.Fold(bare)
+			if (qualifier == "" || namesTable(source, qualifier)) && called && !slices.Contains(found, spelling) {
 				found = append(found, spelling)
 			}
 		}

@@ -20,6 +20,8 @@ type part struct {
 	// measures are what each of the reading's was asked as. fold is set if the one measure is taken per group.
 	measures []measure
 	fold     *measure
+	// scope is the declared metric whose condition and date hold for all of its measures, or the zero one.
+	scope subjects.Metric
 	// balance says that its measures do not add up over dates.
 	balance bool
 
@@ -37,6 +39,9 @@ func (b *binder) newPart(family *meaning.Family, m *measure, shared []subjects.C
 	if m != nil && len(m.rows) > 0 {
 		p.conditions = slices.Concat(shared, m.rows)
 	}
+	if m != nil && m.declared {
+		p.scope = *meaning.MetricOn(family.Sources[0], m.name)
+	}
 	if m != nil && len(m.per) > 0 {
 		p.fold = m
 	}
@@ -45,8 +50,12 @@ func (b *binder) newPart(family *meaning.Family, m *measure, shared []subjects.C
 
 // column finds the one column that a name means. After a refusal it returns one that does no harm.
 func (p *part) column(name string) *subjects.ColumnCard {
+	// Until the bridge is taken, its dimension stands in.
+	if via := p.bridges[p.family]; slices.Contains(via.names, name) {
+		name = via.dimension
+	}
 	for _, source := range p.family.Sources {
-		switch found := columnsNamed(source, &p.family.Wide, name); {
+		switch found := p.columnsNamed(source, &p.family.Wide, name); {
 		case len(found) == 1:
 			return p.family.Column(found[0])
 		case len(found) > 1:
@@ -60,18 +69,21 @@ func (p *part) column(name string) *subjects.ColumnCard {
 
 // bindMeasure settles a measure's column and operation.
 func (p *part) bindMeasure(m measure) subjects.Measure {
+	if m.declared {
+		return p.bindMetric(m)
+	}
 	if slices.ContainsFunc(p.family.Sources, m.countsRowsOf) {
 		p.balance = m.role == subjects.RoleBalance
 		return subjects.Measure{Op: subjects.OpCount}
 	}
 	column := p.column(m.name)
 	bound := subjects.Measure{Op: cmp.Or(m.op, meaning.OwnOperation(column)), Column: column.Name}
-	switch {
-	case bound.Op == subjects.OpCount:
+	switch bound.Op {
+	case subjects.OpCount:
 		// The rows that have a value in the column.
 		p.conditions = append(slices.Clip(p.conditions), subjects.Condition{Field: query.Name(m.name), Test: subjects.NotEmpty})
 		return subjects.Measure{Op: subjects.OpCount}
-	case bound.Op == subjects.OpDistinct:
+	case subjects.OpDistinct:
 		return bound
 	}
 	p.checkOperation(m, column, bound.Op)
@@ -135,6 +147,7 @@ func (p *part) applyRules(u uses) {
 		u.compared = true
 		u.few = len(p.reading.Thresholds) > 0 && !slices.ContainsFunc(p.reading.Thresholds, func(t subjects.Threshold) bool { return !passesZero(plan.KeepOf(t)) })
 	}
+	p.checkScope()
 	p.excludeTotals(u)
 	p.excludeDeleted()
 	p.keepLatestBalance()
@@ -162,7 +175,7 @@ func (p *part) ownColumns(test func(*subjects.ColumnCard) bool) []*subjects.Colu
 // basis is the weakest thing that the part's figures rest on.
 func (p *part) basis() subjects.Basis {
 	wide, inferred := p.family.Wide, p.inferred
-	for _, name := range meaning.Uses(p.reading) {
+	for _, name := range slices.Concat(meaning.Uses(p.reading), p.scope.Uses, p.scope.Tests) {
 		hop, _ := wide.Origin(name)
 		inferred = inferred || isInferredPath(wide, hop)
 	}

@@ -11,7 +11,7 @@ func (p *part) checkOperation(m measure, column *subjects.ColumnCard, op subject
 	var refusal *Refusal
 	instead := []subjects.Op{subjects.OpAverage, subjects.OpMax, subjects.OpMin}
 	switch extreme := op == subjects.OpMin || op == subjects.OpMax; {
-	case !meaning.IsFigure(column) && !(extreme && column.Type.Numeric()):
+	case !meaning.IsFigure(column) && (!extreme || !column.Type.Numeric()):
 		refusal = p.ask("%s は数値の項目ではないため、計算できません。", "%s does not hold figures, so nothing can be computed from it.", column.Name)
 		instead = []subjects.Op{subjects.OpDistinct}
 	case op == "":

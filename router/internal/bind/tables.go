@@ -16,7 +16,7 @@ func (b *binder) tablesFor(measures []measure, shared []subjects.Condition, sour
 	var fitting []meaning.Source
 	fewest := -1
 	for _, source := range sources {
-		borrowed, fits := fit(source, measures, names)
+		borrowed, fits := b.fit(source, measures, names)
 		switch {
 		case !fits || fewest >= 0 && borrowed > fewest:
 		case borrowed == fewest:
@@ -53,10 +53,13 @@ func (b *binder) namesBeside(measures []measure, shared []subjects.Condition) []
 }
 
 // fit reports whether a source gives some measures and reaches some names, and how many of those it borrows.
-func fit(source meaning.Source, measures []measure, names []string) (borrowed int, fits bool) {
+func (b *binder) fit(source meaning.Source, measures []measure, names []string) (borrowed int, fits bool) {
+	if slices.ContainsFunc(measures, func(m measure) bool { return m.declared && meaning.MetricOn(source, m.name) == nil }) {
+		return 0, false
+	}
 	wide := meaning.Joined(source)
 	reaches := func(name string, mayBorrow bool) bool {
-		columns := columnsNamed(source, &wide, name)
+		columns := b.columnsNamed(source, &wide, name)
 		if len(columns) > 0 && source.Table.Column(columns[0]) == nil {
 			borrowed++
 			return mayBorrow
@@ -66,7 +69,7 @@ func fit(source meaning.Source, measures []measure, names []string) (borrowed in
 	for _, m := range measures {
 		// A borrowed figure stands on every row that refers to it, which changes all but these.
 		repeatable := slices.Contains([]subjects.Op{subjects.OpDistinct, subjects.OpMin, subjects.OpMax}, m.op)
-		if !m.countsRowsOf(source) && !reaches(m.name, repeatable) {
+		if !m.declared && !m.countsRowsOf(source) && !reaches(m.name, repeatable) {
 			return 0, false
 		}
 	}
@@ -76,6 +79,11 @@ func fit(source meaning.Source, measures []measure, names []string) (borrowed in
 		}
 	}
 	return borrowed, true
+}
+
+func (b *binder) reaches(source meaning.Source, name string) bool {
+	_, fits := b.fit(source, nil, []string{name})
+	return fits
 }
 
 // countsRowsOf reports whether a measure is the number of a source's rows. A bare name is that only if
@@ -99,7 +107,7 @@ func (b *binder) noTable(measures []measure, shared []subjects.Condition, source
 	if len(measures) > 0 {
 		subject = b.words.Title(measures[0].field)
 		owners = slices.DeleteFunc(slices.Clone(sources), func(s meaning.Source) bool {
-			_, fits := fit(s, measures, nil)
+			_, fits := b.fit(s, measures, nil)
 			return !fits
 		})
 	}
@@ -108,15 +116,12 @@ func (b *binder) noTable(measures []measure, shared []subjects.Condition, source
 		return
 	}
 	for _, name := range names {
-		reachedFrom := func(s meaning.Source) bool {
-			_, fits := fit(s, nil, []string{name})
-			return fits
-		}
+		reachedFrom := func(s meaning.Source) bool { return b.reaches(s, name) }
 		switch {
 		case slices.ContainsFunc(owners, reachedFrom):
 		case slices.ContainsFunc(sources, reachedFrom):
 			b.unfit("%s は、%s で分けたり絞ったりできません。一つの行に一つの %[2]s が決まらないためです。",
-				"%s cannot be split or narrowed by %s, since its rows do not each have one.", subject, name).
+				"%s cannot be split or narrowed by %s, since its rows do not each have one.", subject, b.words.Title(query.Name(name))).
 				offer(b.changed(func(q *subjects.Query) { dropName(q, name) }))
 			return
 		default:
@@ -131,11 +136,22 @@ func (b *binder) noTable(measures []measure, shared []subjects.Condition, source
 func (b *binder) unknownName(name string, sources []meaning.Source, likely func(*subjects.ColumnCard) bool) {
 	const mostNamed = 12
 	var known []string
+	note := func(column subjects.ColumnCard) {
+		if likely(&column) && !slices.Contains(known, column.Name) && len(known) < mostNamed {
+			known = append(known, column.Name)
+		}
+	}
+	for _, metric := range b.Declared().Metrics() {
+		note(subjects.ColumnCard{Column: subjects.Column{Name: metric.Name}, Role: subjects.RoleAmount})
+	}
+	for _, dimension := range b.Shared.Dimensions {
+		if slices.ContainsFunc(sources, func(s meaning.Source) bool { return b.reaches(s, dimension.Name) }) {
+			note(subjects.ColumnCard{Column: subjects.Column{Name: dimension.Name}, Role: subjects.RoleLabel})
+		}
+	}
 	for _, source := range sources {
 		for _, column := range source.Table.Columns {
-			if likely(&column) && !slices.Contains(known, column.Name) && len(known) < mostNamed {
-				known = append(known, column.Name)
-			}
+			note(column)
 		}
 	}
 	refusal := b.unfit("%sという項目はありません。使える項目は %s などです。", "There is nothing called %s. There are, among others, %s.",

@@ -75,7 +75,7 @@ func (p *part) isDated() bool {
 }
 
 func (p *part) hasDateColumn() bool {
-	return p.family.Table().DateColumn != "" || p.query.Date != "" || len(p.ownColumns(meaning.IsTime)) > 0
+	return p.family.Table().DateColumn != "" || p.query.Date != "" || p.scope.Date != "" || len(p.ownColumns(meaning.IsTime)) > 0
 }
 
 // covers returns the dates that the part's sources hold between them.
@@ -89,6 +89,7 @@ func (p *part) covers() []subjects.Period {
 
 // bindPeriods gives the part the Query's periods. A table without dates may stand beside one that has them.
 func (p *part) bindPeriods(someDated bool) {
+	p.reading.DateColumn = p.scope.Date
 	if p.query.Date != "" {
 		p.reading.DateColumn = p.column(p.query.Date).Name
 	}

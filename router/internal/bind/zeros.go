@@ -95,7 +95,7 @@ func (p *part) rosterOfThings(conditions []subjects.Condition) *part {
 	family := meaning.Families(sources, meaning.Joined)[0]
 	// Only what is said of the things themselves narrows the list of them.
 	own := slices.DeleteFunc(slices.Clone(conditions), func(c subjects.Condition) bool {
-		return c.Other != nil || !p.family.IsBorrowed(p.column(c.Field.Name).Name) || len(columnsNamed(sources[0], &family.Wide, c.Field.Name)) == 0
+		return c.Other != nil || !p.family.IsBorrowed(p.column(c.Field.Name).Name) || len(p.columnsNamed(sources[0], &family.Wide, c.Field.Name)) == 0
 	})
 	return p.roster(family, own, by)
 }
@@ -128,6 +128,7 @@ func (p *part) roster(family *meaning.Family, conditions []subjects.Condition, b
 func (p *part) checkAbsentGroups() {
 	r := p.reading
 	few := len(r.Thresholds) > 0 && !slices.ContainsFunc(r.Thresholds, func(t subjects.Threshold) bool { return !passesZero(plan.KeepOf(t)) })
+	few = few || r.Over == subjects.OpMin && p.family.Column(r.Measures[0].Column) == nil
 	if !few || plan.Timed(r.Per[0]) || !p.family.IsBorrowed(r.Per[0].Column) {
 		return
 	}

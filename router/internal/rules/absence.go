@@ -21,26 +21,32 @@ func (a attempt) readAbsence(sources []meaning.Source) (Match, bool) {
 	if len(negations) != 1 {
 		return Match{}, false
 	}
-	var matches []Match
+	for _, namesRows := range []func(*parser) bool{(*parser).namesOwnTable, func(p *parser) bool { return p.has(p.namesParent) }} {
+		if matches := a.absences(sources, negations[0], namesRows); len(matches) > 0 {
+			return matches[0], len(matches) == 1
+		}
+	}
+	return Match{}, false
+}
+
+// absences reads the question in two against each table that it names. A product has no orders if it is on no line of one.
+func (a attempt) absences(sources []meaning.Source, negation *token, namesRows func(*parser) bool) (matches []Match) {
 	referring := slices.DeleteFunc(slices.Clone(sources), func(s meaning.Source) bool { return len(s.Table.Relationships) == 0 })
 	for _, rows := range meaning.Families(referring, meaning.Joined) {
 		p := a.parser(rows)
-		if !p.namesOwnTable() {
+		if !namesRows(p) {
 			continue
 		}
 		for hop := range rows.Wide.Hops {
-			for _, clause := range p.clausesBeside(span{negations[0].start, negations[0].end}) {
-				if match, found := a.readInTwo(rows, hop, clause, negations[0]); found {
+			for _, clause := range p.clausesBeside(span{negation.start, negation.end}) {
+				if match, found := a.readInTwo(rows, hop, clause, negation); found {
 					matches = append(matches, match)
 					break
 				}
 			}
 		}
 	}
-	if len(matches) != 1 {
-		return Match{}, false
-	}
-	return matches[0], true
+	return matches
 }
 
 // clausesBeside returns the stretches that a negation may apply to, the longest first. In Japanese they
@@ -129,11 +135,13 @@ func (p *parser) parseClause(hop int) (subjects.Condition, bool) {
 		p.filterRows(c)
 	}
 	names := slices.DeleteFunc(slices.Clone(p.tokens), func(t *token) bool {
-		return !(t.is(tableName) && t.wholeName || t.isFigure() && meaning.AddsUp(t.column) && p.isOwn(t.column))
+		namesRows := t.is(tableName) && t.wholeName || t.isFigure() && meaning.AddsUp(t.column) && p.isOwn(t.column) ||
+			p.namesParent(t) && p.referredBy(t) != hop
+		return !namesRows
 	})
 	use(names...)
 	named := len(names) == 1 || len(names) > 1 && !slices.ContainsFunc(names, func(t *token) bool { return t.kind == columnName })
-	if named && names[0].kind == columnName {
+	if named && names[0].kind == columnName && !p.namesParent(names[0]) {
 		// A row with 0 of the figure is as good as none.
 		field := query.Name(names[0].column.Name)
 		p.where = append(p.where,
@@ -143,7 +151,7 @@ func (p *parser) parseClause(hop int) (subjects.Condition, bool) {
 	p.take(amount)
 	p.declineIdle(p.all(verb))
 	p.run(p.checkAllUsed)
-	periods := append(given, p.periods...)
+	periods := slices.Concat(given, p.periods)
 	ofThings := slices.ContainsFunc(p.where, func(c subjects.Condition) bool {
 		at, _ := p.family.Wide.Origin(c.Field.Name)
 		return isBeyond(p.family.Wide, at, hop)
@@ -175,6 +183,12 @@ func (p *parser) readNone() {
 	for _, t := range p.all(none) {
 		// Values and periods have been read, and only say which rows are meant.
 		switch target := p.nearest(t, direction, func(n *token) bool { return !n.used }); {
+		case p.step(t, direction).kind == valueName && target == nil && !p.headLast():
+			// "Without East" leaves it out.
+			if filter := p.valuesOf(p.step(t, direction).column.Name); filter.Test == subjects.In && p.thingNoun() == nil && len(filter.Values) == 1 {
+				filter.Test = subjects.NotIn
+				use(t)
+			}
 		case target == nil:
 		case target.is(tableName), target.isFigure() && meaning.AddsUp(target.column):
 			c := condition{of: target, at: t, test: subjects.In, absent: true}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func (r *Reader) Choices(q Question, doubt *Doubt, in bind.Input) []subjects.Cho
 func Offer(queries []subjects.Query, in bind.Input) []subjects.Choice {
 	var bound []subjects.Query
 	for _, q := range queries[:min(len(queries), 2*maxTries)] {
-		bindings, refusal := bind.Bind(q, bind.Input{Cards: in.Cards, Clock: in.Clock})
+		bindings, refusal := bind.Bind(q, bind.Input{Cards: in.Cards, Shared: in.Shared, Clock: in.Clock})
 		if refusal != nil {
 			continue
 		}
@@ -77,7 +78,8 @@ func Words(q subjects.Query, in bind.Input) string {
 	if in.AskAll {
 		q.Sources = nil
 	}
-	return query.Wording{Language: l, Calendar: in.Clock.Calendar, Call: func(name string) string { return Call(name, l, in.Cards) }}.Question(q)
+	call := func(name string) string { return cmp.Or(in.Declared().Label(name, l), Call(name, l, in.Cards)) }
+	return query.Wording{Language: l, Calendar: in.Clock.Calendar, Call: call}.Question(q)
 }
 
 // Call returns what a reader calls a column or a value: a synonym in their language, if the name itself is
@@ -108,7 +110,10 @@ func Call(name string, l lang.Language, cards []subjects.Card) string {
 
 // Suggest returns plain questions about some tables, taking from each in turn.
 func Suggest(sources []meaning.Source, l lang.Language, in bind.Input) []subjects.Choice {
-	var lists [][]subjects.Query
+	lists := declaredQueries(sources, l, in)
+	if len(lists) > 0 {
+		sources = nil
+	}
 	for _, f := range meaning.Families(sources, meaning.Alone) {
 		lists = append(lists, plainQueries(f, l))
 	}
@@ -123,8 +128,44 @@ func Suggest(sources []meaning.Source, l lang.Language, in bind.Input) []subject
 	return Offer(queries, in)
 }
 
+// declaredQueries asks for each of the first metrics of some tables by the first dimensions, by month and in all.
+func declaredQueries(sources []meaning.Source, l lang.Language, in bind.Input) (lists [][]subjects.Query) {
+	declared := in.Declared()
+	metrics := declared.Metrics()
+	// What the formulas are made of comes first.
+	slices.SortStableFunc(metrics, func(a, b *subjects.Metric) int { return compareBool(a.Formula != "", b.Formula != "") })
+	for _, metric := range metrics {
+		if len(lists) == subjects.MaxChoices {
+			break
+		}
+		if !slices.ContainsFunc(declared.SourcesOf(metric), func(s meaning.Source) bool { return slices.Contains(sources, s) }) {
+			continue
+		}
+		base := subjects.Query{Metrics: []subjects.Field{query.Name(metric.Name)}}
+		if l == lang.Japanese {
+			base.Language = string(l)
+		}
+		groups := []string{string(subjects.Month)}
+		for _, dimension := range in.Shared.Dimensions[:min(len(in.Shared.Dimensions), 2)] {
+			groups = append(groups, dimension.Name)
+		}
+		lists = append(lists, byEach(base, groups))
+	}
+	return lists
+}
+
+// byEach returns a Query by each of some groups, and then in all.
+func byEach(base subjects.Query, groups []string) (queries []subjects.Query) {
+	for _, group := range groups {
+		q := base
+		q.By = []string{group}
+		queries = append(queries, q)
+	}
+	return append(queries, base)
+}
+
 // plainQueries asks for a family's main figure by its first labels, by month and in all. The main figure is
-// the last that adds up, since what a table is about tends to follow its details.
+// sales, or else the last that adds up, since what a table is about tends to follow its details.
 func plainQueries(f *meaning.Family, l lang.Language) []subjects.Query {
 	base := subjects.Query{Metrics: []subjects.Field{query.Apply(subjects.OpCount, query.Name(meaning.Stem(f.Table().Name)))}}
 	if l == lang.Japanese {
@@ -138,6 +179,11 @@ func plainQueries(f *meaning.Family, l lang.Language) []subjects.Query {
 			base.Metrics = []subjects.Field{query.Name(column.Name)}
 		}
 	}
+	if sales := f.Where(func(c *subjects.ColumnCard) bool {
+		return meaning.AddsUp(c) && meaning.ConceptOfColumn(c).Name == "sales"
+	}); len(sales) > 0 {
+		base.Metrics = []subjects.Field{query.Name(sales[0].Name)}
+	}
 	labels := meaning.Names(f.Where(func(c *subjects.ColumnCard) bool {
 		namesRows := base.Metrics[0].Op == "" && (c.Name == f.Table().NameColumn || f.Table().NameColumn == "")
 		return meaning.IsLabel(c) && len(c.Values) > 1 && !c.MoreValues && !c.Deletes && (!c.Unique || namesRows)
@@ -146,11 +192,5 @@ func plainQueries(f *meaning.Family, l lang.Language) []subjects.Query {
 	if f.Table().DateColumn != "" {
 		groups = append(groups, string(subjects.Month))
 	}
-	var queries []subjects.Query
-	for _, group := range groups {
-		q := base
-		q.By = []string{group}
-		queries = append(queries, q)
-	}
-	return append(queries, base)
+	return byEach(base, groups)
 }

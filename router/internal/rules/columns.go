@@ -32,8 +32,9 @@ func (p *parser) isOwn(c *subjects.ColumnCard) bool { return !p.family.IsBorrowe
 
 // dated reports whether a period can mean anything here.
 func (p *parser) dated() bool {
-	hasPeriod := func(s meaning.Source) bool { return !dates.IsOpen(s.Card.Period) }
-	return len(p.columns(meaning.IsTime)) > 0 || slices.ContainsFunc(p.family.Sources, hasPeriod)
+	// The lines of an order have its date.
+	hasPeriod := func(s meaning.Source) bool { return !dates.IsOpen(s.Card.Period) || meaning.Joined(s).DateColumn != "" }
+	return p.ofRelated || len(p.columns(meaning.IsTime)) > 0 || slices.ContainsFunc(p.family.Sources, hasPeriod)
 }
 
 // about returns the one figure that a word such as "oldest" can be about, or nil.

@@ -56,6 +56,10 @@ func (p *parser) readComparison() {
 		p.ask("何と何を比べるかが分かりません。二つの期間か、二つの値を挙げてください。", "It is not clear what to compare. Name two periods, or two values.")
 	}
 	p.take(change, compare)
+	for _, t := range p.all(counter) {
+		// 前年比何％ asks for what the comparison shows.
+		t.used = versus && t.unit == "%"
+	}
 	if c.change != nil {
 		// "By what percentage did it grow" asks for nothing more.
 		for _, t := range p.all(share, counter, counting) {
@@ -128,7 +132,9 @@ func (p *parser) composeChange(nouns []*token) {
 		return
 	}
 	// "Which stores grew" asks for those that did.
-	picks := word.style == stating && !p.order.asked() && len(nouns) > 0 && !slices.ContainsFunc(p.conditions, func(c condition) bool { return c.ofChange })
+	// The one that fell the most must have fallen.
+	ranks := p.order.asked() && (!word.descending || !p.order.descending)
+	picks := word.style == stating && !ranks && len(nouns) > 0 && !slices.ContainsFunc(p.conditions, func(c condition) bool { return c.ofChange })
 	figures := q.Metrics
 	if picks && !p.hasKind(amount) {
 		test := subjects.Above

@@ -32,7 +32,8 @@ func (p *parser) declineIdle(idle []*token) {
 	}
 	doubt := p.ask("%sをこの質問の中でどう扱えばよいか分かりません。言い換えるか、質問を分けてください。",
 		"It is not clear how %s fits into this question. Reword it, or ask in parts.", p.Language.Quoted(words...))
-	if len(idle) == 1 {
+	// Without one of these, the question would ask the opposite, or something else.
+	if len(idle) == 1 && !slices.Contains([]kind{none, except, comparator, unsupported, number}, idle[0].kind) {
 		doubt.offer(p.replacing(span{idle[0].start, idle[0].end}, ""))
 	}
 }
@@ -104,7 +105,7 @@ func (p *parser) isListed(t *token) bool {
 	isColumn := func(n *token) bool { return n.kind == columnName || n.kind == unit && n.column != nil }
 	// In "age and singer name" the table only says whose column comes next.
 	qualifiesNext := isColumn(after) && after.joined == unknown && (after.touches() || p.headLast())
-	if t.joined == and && isColumn(before) && !qualifiesNext && !(p.headLast() && p.joinedByComma(t)) {
+	if t.joined == and && isColumn(before) && !qualifiesNext && (!p.headLast() || !p.joinedByComma(t)) {
 		return true
 	}
 	// "The ages of singers and their names" lists no singers.

@@ -32,19 +32,21 @@ type inserted struct {
 	isSaid func(subjects.Query) bool
 }
 
-func wordsOf(l lang.Language, cards []subjects.Card) (words []inserted) {
+func wordsOf(l lang.Language, in bind.Input) (words []inserted) {
 	for _, entry := range lexicon.Topic("questions") {
 		for _, phrase := range entry.Phrases {
 			phrase = strings.Trim(phrase, "*")
 			if w := wordOf(phrase); lang.Detect(phrase) == l && !slices.Contains(meanNothing, w.kind) {
-				words = append(words, inserted{phrase, func(q subjects.Query) bool { return says(q, w) }})
+				words = append(words, inserted{phrase, func(q subjects.Query) bool { return says(spelledOut(q, in), w) }})
 			}
 		}
 	}
-	for _, source := range meaning.Sources(cards) {
+	for _, source := range meaning.Sources(in.Cards) {
 		for _, column := range source.Table.Columns {
 			names := func(q subjects.Query) bool {
-				return slices.ContainsFunc(query.Names(q), func(name string) bool { return sameColumn(name, column.Name) })
+				return slices.ContainsFunc(query.Names(q), func(name string) bool {
+					return sameColumn(name, column.Name) || name == in.Declared().Named(column.Name)
+				})
 			}
 			// An id beside its table only says again which rows are meant.
 			if column.Time == nil && !slices.Contains([]string{"cust_cd", "order_id", "product_id"}, column.Name) && !column.Unique {
@@ -56,6 +58,16 @@ func wordsOf(l lang.Language, cards []subjects.Card) (words []inserted) {
 		}
 	}
 	return words
+}
+
+// spelledOut writes a declared count of different values with its operation.
+func spelledOut(q subjects.Query, in bind.Input) subjects.Query {
+	for _, metric := range in.Declared().Metrics() {
+		if metric.Op == subjects.OpDistinct {
+			q = query.Replace(q, query.Name(metric.Name), query.Apply(metric.Op, query.Name(metric.Name)))
+		}
+	}
+	return q
 }
 
 // says reports whether a Query has what a word of the vocabulary stands for, so that the word only repeats it.
@@ -101,7 +113,7 @@ func TestEveryWordChangesTheQueryOrMeansNothing(t *testing.T) {
 	tried := 0
 	for _, path := range paths {
 		var reader Reader
-		in := bind.Input{Cards: cardtest.For(t, path), Clock: cardtest.Clock}
+		in := bind.Input{Cards: cardtest.For(t, path), Shared: cardtest.SharedFor(t, path), Clock: cardtest.Clock}
 		read := func(text string, l lang.Language) (subjects.Query, bool) {
 			matches, doubt := reader.Read(NewQuestion(text, l, in.Clock), in)
 			if doubt != nil {
@@ -109,7 +121,7 @@ func TestEveryWordChangesTheQueryOrMeansNothing(t *testing.T) {
 			}
 			return matches[0].Query, true
 		}
-		words := map[lang.Language][]inserted{lang.English: wordsOf(lang.English, in.Cards), lang.Japanese: wordsOf(lang.Japanese, in.Cards)}
+		words := map[lang.Language][]inserted{lang.English: wordsOf(lang.English, in), lang.Japanese: wordsOf(lang.Japanese, in)}
 		for _, question := range firstLines(t, path) {
 			l := lang.Detect(question)
 			before, isRead := read(question, l)
@@ -148,7 +160,7 @@ func firstLines(t *testing.T, path string) (questions []string) {
 // boundaries are the places between the words of a question.
 func boundaries(reader *Reader, q Question, in bind.Input) []int {
 	places := []int{0}
-	for _, term := range reader.Terms(q, in.Cards) {
+	for _, term := range reader.Terms(q, in) {
 		places = append(places, term.Start, term.End)
 	}
 	return places
@@ -160,14 +172,14 @@ func TestAnyRunOfKnownWordsIsReadOrDeclined(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txt")
 	for _, path := range paths {
 		var reader Reader
-		in := bind.Input{Cards: cardtest.For(t, path), Clock: cardtest.Clock}
-		words := map[lang.Language][]inserted{lang.English: wordsOf(lang.English, in.Cards), lang.Japanese: wordsOf(lang.Japanese, in.Cards)}
+		in := bind.Input{Cards: cardtest.For(t, path), Shared: cardtest.SharedFor(t, path), Clock: cardtest.Clock}
+		words := map[lang.Language][]inserted{lang.English: wordsOf(lang.English, in), lang.Japanese: wordsOf(lang.Japanese, in)}
 		questions := firstLines(t, path)
 		var last subjects.Query
 		for range *shuffles {
 			q := questionOf(questions[random.IntN(len(questions))])
 			var pieces []string
-			for _, term := range reader.Terms(q, in.Cards) {
+			for _, term := range reader.Terms(q, in) {
 				pieces = append(pieces, q.Shown[term.Start:term.End])
 			}
 			for range random.IntN(3) {

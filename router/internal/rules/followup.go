@@ -31,6 +31,16 @@ func (r *Reader) Amend(last subjects.Query, followUp Question, in bind.Input) (s
 	}
 	others := slices.DeleteFunc(meaning.Sources(in.Cards), func(s meaning.Source) bool { return slices.Contains(own, s) })
 	a := r.attempt(followUp, in)
+	a.ofRelated = slices.ContainsFunc(last.Where, query.Relates)
+	if p, v := a.declaredParser(query.Names(last)...); p != nil {
+		if p.query = query.Clone(last); p.parseFollowUp(true) {
+			p.query.Sources = nil
+			v.tellNamesakesApart(&p.query)
+			if _, refusal := bind.Bind(p.query, in); refusal == nil || !refusal.Unfit {
+				return p.query, true
+			}
+		}
+	}
 	for _, f := range slices.Concat(meaning.Families(own, meaning.Alone), meaning.Families(own, meaning.Joined), meaning.Families(others, meaning.Alone)) {
 		p := a.parser(f)
 		p.query = query.Clone(last)
@@ -95,6 +105,17 @@ func (p *parser) amendPeriods() {
 		return
 	}
 	compares := len(p.all(compare, change)) > 0 && len(p.where) == 0
+	if at := slices.IndexFunc(q.Where, query.Relates); at >= 0 && len(earlier) == 0 && len(p.periods) == 1 && !compares {
+		// After "customers with no orders", a period is that of the orders.
+		related := &q.Where[at]
+		period := p.Clock.Complete(mentions[0], subjects.Period{From: related.From, To: related.To})
+		related.From, related.To = period.From, period.To
+		return
+	}
+	lastYear := dates.Shift(p.Clock.Bucket(p.Clock.Today, subjects.Year), subjects.Year, -1)
+	if given := &mentions[0]; given.Period.From == lastYear.From && given.Period.To == lastYear.To && !strings.ContainsAny(p.Folded, "0123456789") {
+		given.Back = subjects.Year
+	}
 	if given := mentions[0]; len(mentions) == 1 && given.Back != "" && (given.Versus || compares) && len(earlier) > 0 {
 		// 前年同月比は compares what was asked about, and not the present month.
 		*q = query.WithPeriods(*q, slices.MaxFunc(earlier, func(a, b subjects.Period) int { return dates.DaysBetween(b.From, a.From) }))
@@ -140,6 +161,13 @@ func previousBy(unit subjects.Grain) subjects.Comparison {
 // "also", they join them.
 func (p *parser) amendValues() {
 	q := &p.query
+	// 全店舗 lifts what was said of the stores.
+	for _, t := range p.all(columnName) {
+		if t.isLabel() && t.touches() && p.step(t, -1).kind == whole {
+			q.Where = slices.DeleteFunc(q.Where, func(c subjects.Condition) bool { return sameColumn(c.Field.Name, t.column.Name) })
+			use(t)
+		}
+	}
 	for _, given := range p.where {
 		name := given.Field.Name
 		at := slices.IndexFunc(q.Where, func(c subjects.Condition) bool { return sameColumn(c.Field.Name, name) && len(c.Values) > 0 })
@@ -269,9 +297,10 @@ func (p *parser) amendGroups() {
 	needsTime := query.Uses(*q, subjects.OpRunningTotal, subjects.OpMovingAverage) && !slices.ContainsFunc(groups, query.IsGrain)
 	kept := slices.DeleteFunc(q.By, func(group string) bool {
 		named := slices.ContainsFunc(q.Where, func(c subjects.Condition) bool { return c.Field.Name == group && c.Test == subjects.In })
-		return slices.Contains(groups, group) || !named && !(needsTime && query.IsGrain(group)) && !p.saysAlso()
+		stays := named || needsTime && query.IsGrain(group) || p.saysAlso()
+		return slices.Contains(groups, group) || !stays
 	})
-	q.By, q.Within = append(groups, kept...), nil
+	q.By, q.Within = slices.Concat(groups, kept), nil
 	q.Order = slices.DeleteFunc(q.Order, func(o subjects.Order) bool {
 		return o.Field.Op == "" && !slices.ContainsFunc(q.Metrics, func(m subjects.Field) bool { return query.Same(m, o.Field) })
 	})

@@ -36,7 +36,7 @@ func (p *parser) readGroups() {
 			}
 		case len(marked) == 0 && (t.style != loose || (t.follows && len(p.groups)+len(p.compared) == 0)):
 			continue
-		case t.kind == perEach || (t.style == timesEach && averaging && (marked[0].kind == unit || !p.has((*token).isFigure))):
+		case t.kind == perEach || t.style == averaged || (t.style == timesEach && averaging && (marked[0].kind == unit || !p.has((*token).isFigure))):
 			p.over = append(p.over, marked...)
 			use(marked...)
 		default:

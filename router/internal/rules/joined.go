@@ -16,6 +16,9 @@ func (a attempt) readJoined(sources []meaning.Source) (matches []Match, doubts [
 		p := a.parser(f)
 		switch match, doubt := p.parse(); {
 		case doubt == nil && p.needsJoin():
+			if p.quotient != nil {
+				match.sources = append(match.sources, p.tablesOfFigures()...)
+			}
 			matches = append(matches, match)
 		case doubt != nil && p.namesOwnTable():
 			// Only a table that has all the words by itself can stand against another's reading.
@@ -24,6 +27,20 @@ func (a attempt) readJoined(sources []meaning.Source) (matches []Match, doubts [
 		}
 	}
 	return matches, doubts
+}
+
+// tablesOfFigures returns the tables that the question's borrowed figures are of. Each is computed there.
+func (p *parser) tablesOfFigures() (sources []meaning.Source) {
+	for _, t := range p.tokens {
+		if t.kind != columnName || t.column == nil || !meaning.IsFigure(t.column) || p.isOwn(t.column) {
+			continue
+		}
+		hop, _ := p.family.Wide.Origin(t.column.Name)
+		for _, source := range p.sources {
+			sources = append(sources, meaning.Source{Card: source.Card, Table: meaning.TableNamed(source.Card, p.family.Wide.Hops[hop].To)})
+		}
+	}
+	return sources
 }
 
 // contested returns the doubt about a value that a table has, and that names a row of one which it refers

@@ -122,7 +122,7 @@ func (p *parser) list(columns ...*subjects.ColumnCard) {
 
 // listRowKey shows what each listed figure belongs to.
 func (p *parser) listRowKey(trending bool) {
-	if date := p.timeline(); trending && date != nil {
+	if date := p.timeline(); trending && date != nil && p.family.Column(date.Name) != nil {
 		p.query.List = slices.Insert(slices.DeleteFunc(p.query.List, func(name string) bool { return name == date.Name }), 0, date.Name)
 	} else if trending {
 		p.query.List = slices.Insert(p.query.List, 0, p.timeGroup(""))
@@ -147,7 +147,7 @@ func (p *parser) listKey() *subjects.ColumnCard {
 		return nil
 	case key != nil && key.column != nil:
 		return key.column
-	case key != nil && key.kind == unit && p.timeline() != nil:
+	case key != nil && key.kind == unit && p.timeline() != nil && p.family.Column(p.timeline().Name) != nil:
 		return p.timeline()
 	case len(p.figures) > 0:
 		return p.rankedFigure().column

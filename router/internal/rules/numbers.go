@@ -72,8 +72,8 @@ func (p *parser) readEquality(t *token, counted word) bool {
 	switch {
 	case after.is(unit) && after.touches():
 		return false // 1年 is a length of time.
-	case before.isFigure() && t.after == in:
-		return false // "Sales in 2023" is not about sales of that size, even in a table without dates.
+	case t.mention != nil && t.after != is && (before.isFigure() || after.isFigure()), before.isFigure() && t.after == in:
+		return false // "Sales for 2023" is not about sales of that size, even in a table without dates.
 	case before.kind == number && before.used && before.column != nil && t.joined != unknown:
 		column = before.column
 	case before.is(columnName) && before.column != nil && t.joined == unknown:

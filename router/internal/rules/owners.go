@@ -109,3 +109,35 @@ func (p *parser) checkNouns(nouns []*token) {
 }
 
 func (p *parser) isPlural(t *token) bool { return lang.Singular(p.text(t)) != p.text(t) }
+
+// namesParent reports whether a token names the event that the table's rows are parts of, as "order" does for its lines.
+func (p *parser) namesParent(t *token) bool {
+	hop := p.referredBy(t)
+	return hop >= 0 && p.family.Wide.Cascades(hop)
+}
+
+// readPerThing settles what an amount is averaged over. "The average order amount" is that of whole orders,
+// and not of their lines. "Average sales per customer" may be one figure, or one for each.
+func (p *parser) readPerThing() {
+	if !p.has(func(t *token) bool { return t.isFigure() && meaning.AddsUp(t.column) }) {
+		return
+	}
+	folds := slices.ContainsFunc(p.all(operation, extreme), func(t *token) bool { return t.op != subjects.OpSum })
+	for _, t := range p.tokens {
+		marker := p.step(t, -1)
+		per, grouped := marker.kind == each && marker.style == timesEach, slices.Contains(p.groups, t)
+		switch {
+		case p.namesParent(t) && (per && grouped || folds && !t.used):
+			p.groups = slices.DeleteFunc(p.groups, func(group *token) bool { return group == t })
+			p.over = append(p.over, t)
+			use(t)
+		case per && grouped && folds && p.referredBy(t) >= 0 && p.timeline() != nil:
+			p.askPerOrBy(marker, t)
+		}
+	}
+}
+
+func (p *parser) askPerOrBy(marker, noun *token) {
+	p.ask("%sごとの値か、それらをまとめた一つの値かが分かりません。", "That could be one figure for each %s, or one made of their totals.", p.shown(noun)).
+		offer(p.replacing(span{marker.start, marker.end}, "over each"), p.replacing(span{marker.start, marker.end}, "by"))
+}

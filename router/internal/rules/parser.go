@@ -14,10 +14,14 @@ import (
 type parser struct {
 	Question
 	family *meaning.Family
+	// declared is set where the family's figures are declared metrics.
+	declared meaning.Declared
 	// cut has all of the question's tokens, and tokens those that say something.
 	cut, tokens []*token
 	score       int
 	doubt       *Doubt
+	// ofRelated is the attempt's.
+	ofRelated bool
 	// implied is the figure that a follow-up is about unless it names one.
 	implied *subjects.ColumnCard
 
@@ -74,8 +78,8 @@ func (p *parser) parse() (Match, *Doubt) {
 
 // readWords takes the steps that a whole question and a follow-up share.
 func (p *parser) readWords() {
-	p.run(p.readSources, p.readOwners, p.readPeriods, p.readFlags, p.readValues, p.readNone, p.readSeries, p.readFormula, p.readColumnTests,
-		p.readNumbers, p.settleColumns, p.readCompounds, p.readOrder, p.readGroups, p.readFigures, p.checkJudgement)
+	p.run(p.readSources, p.readOwners, p.readPeriods, p.readFlags, p.readValues, p.readNone, p.readSeries, p.readFormula, p.readTarget, p.readColumnTests,
+		p.readNumbers, p.settleColumns, p.readCompounds, p.readOrder, p.readGroups, p.readPerThing, p.readFigures, p.checkJudgement)
 }
 
 // run takes steps until one has a doubt.
@@ -189,7 +193,14 @@ func (p *parser) cannotPlace(words []string) {
 				doubt.offer(p.replacing(stretches[0], column.Name))
 			}
 		}
-		doubt.offer(p.replacing(stretches[0], ""))
+		// Beside a number or a flag it may be what turns that round: 2番目, "including deleted".
+		turns := p.has(func(t *token) bool {
+			adjoins := t.end+1 >= stretches[0].start && t.start <= stretches[0].end+1
+			return adjoins && (t.kind == number || t.kind == comparator || t.column != nil && t.column.Flag != nil)
+		})
+		if !turns {
+			doubt.offer(p.replacing(stretches[0], ""))
+		}
 	}
 }
 

@@ -16,8 +16,11 @@ func (p *parser) readPeriods() {
 	var mentions []dates.Mention
 	for _, t := range p.all(period) {
 		// 月別の前月比 names no period, but compares each month with the one before.
-		if t.mention.Back != "" && t.mention.Versus && p.groupsByTime(t.mention.Back) {
-			t.word = word{kind: change, op: subjects.OpGrowth, grain: t.mention.Back}
+		versus := t.mention.Versus || p.step(t, -1).kind == compare || p.step(t, 1).kind == compare
+		if t.mention.Back != "" && versus && p.groupsByTime(t.mention.Back) {
+			if t.used = p.hasKind(change); !t.used {
+				t.word = word{kind: change, op: subjects.OpGrowth, grain: t.mention.Back}
+			}
 			continue
 		}
 		if t.mention.Invalid {
@@ -98,7 +101,11 @@ func (p *parser) noteDateColumn(t *token) {
 
 // timeline returns the column that the question's dates refer to, or nil if that is left for bind to ask about.
 func (p *parser) timeline() *subjects.ColumnCard {
-	return p.family.Column(cmp.Or(p.date, p.family.Table().DateColumn))
+	if name := cmp.Or(p.date, p.family.Table().DateColumn); name != "" {
+		return p.family.Column(name)
+	}
+	joined := meaning.Joined(p.family.Sources[0])
+	return joined.Column(joined.DateColumn)
 }
 
 // timeGroup returns the Query's name for a unit of time. "" stands for the data's own.

@@ -188,6 +188,9 @@ func (ph *phrases) addReferred(hop meaning.Hop) {
 	e.refers = true
 	ph.addName(e, exact, meaning.Stem(hop.Table.Name))
 	ph.addConfigured(e, hop.Table.Name)
+	if hop.Cascade {
+		ph.add(e, synonym, pastTense(meaning.Stem(hop.Table.Name)))
+	}
 }
 
 var (

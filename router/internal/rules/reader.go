@@ -48,7 +48,9 @@ type Match struct {
 	sources []meaning.Source
 	// apart says that the question lists sources by name, so each is wanted by itself.
 	apart bool
-	score int
+	// anySource says that its names are declared, so that it need not name its sources.
+	anySource bool
+	score     int
 }
 
 // Doubt is why a question has no reading.
@@ -84,6 +86,8 @@ type Doubt struct {
 type Reader struct {
 	mu    sync.Mutex
 	known map[phrasesKey]*phrases
+	// declared goes by the first metric of each list.
+	declared map[*subjects.Metric]*declaredNames
 }
 
 type phrasesKey struct {
@@ -118,13 +122,17 @@ type attempt struct {
 	in       bind.Input
 	// common is what the question's words mean whatever the table.
 	common spans
+	// ofRelated says that a period may be that of another table's rows, so that any table can have one.
+	ofRelated bool
 }
 
-func (r *Reader) attempt(q Question, in bind.Input) attempt { return attempt{r, q, in, general(q)} }
+func (r *Reader) attempt(q Question, in bind.Input) attempt {
+	return attempt{Reader: r, question: q, in: in, common: general(q)}
+}
 
 // parser returns one that has cut the question into a family's tokens.
 func (a attempt) parser(f *meaning.Family) *parser {
-	p := &parser{Question: a.question, family: f}
+	p := &parser{Question: a.question, family: f, ofRelated: a.ofRelated}
 	p.classify(segment(p.Folded, a.withCards(f)))
 	return p
 }
@@ -140,6 +148,19 @@ func (r *Reader) Read(q Question, in bind.Input) ([]Match, *Doubt) {
 	if match, found := a.readAbsence(sources); found {
 		return a.best([]Match{match}, nil)
 	}
+	found, ofMetrics := a.readDeclared()
+	if len(found) > 0 {
+		return found, nil
+	}
+	found, doubt := a.readTables(sources)
+	if doubt != nil && ofMetrics != nil && len(ofMetrics.unknown) <= len(doubt.unknown) {
+		return nil, ofMetrics
+	}
+	return found, doubt
+}
+
+// readTables reads the question against each table, and failing that against several.
+func (a attempt) readTables(sources []meaning.Source) ([]Match, *Doubt) {
 	var matches []Match
 	var doubts []*Doubt
 	for _, f := range meaning.Families(sources, meaning.Alone) {
@@ -235,8 +256,11 @@ func (a attempt) bind(match *Match) *Doubt {
 	in := a.in
 	in.Apart = match.apart
 	match.Query.Sources = nil
-	for _, source := range match.sources {
-		match.Query.Sources = append(match.Query.Sources, source.Name())
+	if !match.anySource {
+		a.preferDeclared(match)
+		for _, source := range match.sources {
+			match.Query.Sources = append(match.Query.Sources, source.Name())
+		}
 	}
 	bindings, refusal := bind.Bind(match.Query, in)
 	if refusal != nil {

@@ -23,7 +23,7 @@ func written(q subjects.Query) string {
 func TestQuestionToQuery(t *testing.T) {
 	golden.Each(t, "testdata/*.txt", func(t *testing.T, path string) func(string) string {
 		var reader Reader
-		in := bind.Input{Cards: cardtest.For(t, path), Clock: cardtest.Clock}
+		in := bind.Input{Cards: cardtest.For(t, path), Shared: cardtest.SharedFor(t, path), Clock: cardtest.Clock}
 		return func(input string) (output string) {
 			lines := strings.Split(input, "\n")
 			matches, doubt := reader.Read(questionOf(lines[0]), in)

@@ -17,12 +17,13 @@ func (p *parser) composeShare() {
 	if p.headLast() {
 		direction, marker = -1, shares[len(shares)-1]
 	}
-	figure := q.Metrics[0]
-	own := p.conditionOfShare(marker, direction)
-	grouped := len(q.By) > len(p.compared) || len(q.By) > 0 && own < 0
+	figure, valued := q.Metrics[0], p.valuedTokens()
+	grouped := len(q.By) > len(p.compared) || len(q.By) > 0 && len(valued) == 0
 	switch {
-	case own >= 0 && (!grouped || p.step(marker, direction).kind == valueName || p.isShareOfValue(marker, own)):
-		p.shareOfSome(figure, own)
+	case len(valued) > 0 && (!grouped || p.step(marker, direction).kind == valueName || p.isShareOfValue(marker, valued)):
+		if part := p.partAmong(valued, marker); len(part) > 0 {
+			p.shareOfSome(figure, part)
+		}
 	case len(q.By) > 0:
 		q.Metrics = append(q.Metrics, subjects.Field{Op: subjects.OpShare, Of: &figure, Within: p.groupsAround()})
 	default:
@@ -31,56 +32,101 @@ func (p *parser) composeShare() {
 	use(shares...)
 }
 
-// conditionOfShare returns the index of the condition that a share may be of, or -1: the one nearest to the word for it.
-func (p *parser) conditionOfShare(marker *token, direction int) int {
-	on := func(t *token) int {
-		return slices.IndexFunc(p.query.Where, func(c subjects.Condition) bool {
-			return t.column != nil && t.kind != unit && c.Field.Name == t.column.Name && !query.KeepsGroups(p.query, c)
+// valuedTokens returns, for each column that the Query tests in its rows, the first token that says so.
+func (p *parser) valuedTokens() (valued []*token) {
+	for _, t := range p.tokens {
+		tested := t.column != nil && t.kind != unit && slices.ContainsFunc(p.query.Where, func(c subjects.Condition) bool {
+			return c.Field.Name == t.column.Name && !query.KeepsGroups(p.query, c)
 		})
-	}
-	// In "what percentage of Tokyo's orders are cancelled", what is said last is what the share is of.
-	if !p.headLast() && p.step(marker, 1).after == of && p.step(marker, 1).kind != valueName || !p.headLast() && p.saysWhatTheyAre(marker) {
-		for _, t := range slices.Backward(p.tokens) {
-			if t.start > marker.start && on(t) >= 0 && t.after != in {
-				return on(t)
-			}
+		if tested && !slices.ContainsFunc(valued, func(other *token) bool { return other.column == t.column }) {
+			valued = append(valued, t)
 		}
 	}
-	for _, way := range []int{direction, -direction} {
-		if t := p.nearest(marker, way, func(t *token) bool { return on(t) >= 0 }); t != nil {
-			return on(t)
-		}
-	}
-	return -1
+	return valued
 }
 
-// saysWhatTheyAre reports whether a second value follows the one right after a share's word, with a verb between them.
-func (p *parser) saysWhatTheyAre(marker *token) bool {
-	first := p.step(marker, 1)
-	second := p.nearest(first, 1, func(t *token) bool { return t.kind == valueName })
-	return first.kind == valueName && second != nil && second.column != first.column && (second.after == apart || second.after == is)
+// partAmong returns the columns whose conditions pick out the part. The others say what the whole is.
+// Where the words do not tell the two apart, it asks.
+func (p *parser) partAmong(valued []*token, marker *token) (columns []string) {
+	part := valued
+	if len(valued) > 1 && p.headLast() {
+		part = p.partBeforeShare(valued)
+	} else if len(valued) > 1 {
+		part = p.partAroundShare(valued, marker)
+	}
+	for _, t := range part {
+		columns = append(columns, t.column.Name)
+	}
+	if len(part) == 0 {
+		doubt := p.ask("何に対する何の割合かが分かりません。", "It is not clear which is the part, and which the whole.")
+		for _, t := range valued {
+			trial := *p
+			trial.query = query.Clone(p.query)
+			trial.percentageOf(p.query.Metrics[0], []string{t.column.Name})
+			doubt.instead = append(doubt.instead, trial.query)
+		}
+	}
+	return columns
+}
+
+// partAroundShare reads "East's share of web sales", "the share of East in web sales" and "what share of web
+// sales is East".
+func (p *parser) partAroundShare(valued []*token, marker *token) []*token {
+	before := slices.DeleteFunc(slices.Clone(valued), func(t *token) bool { return t.start > marker.start })
+	last, owner := valued[len(valued)-1], p.step(marker, -1)
+	switch {
+	case slices.Contains(before, owner):
+		return []*token{owner}
+	case len(valued)-len(before) == 1:
+		return []*token{last}
+	case p.step(marker, 1) == valued[0] && valued[1].after == in && valued[1] == p.step(valued[0], 1):
+		return valued[:1]
+	case last.after == apart || last.after == is:
+		return []*token{last}
+	default:
+		return nil
+	}
+}
+
+// partBeforeShare reads 東京の売上に占めるエアコンの割合 and エアコンが東京の売上に占める割合. Before に占める
+// stands the whole, back to any が.
+func (p *parser) partBeforeShare(valued []*token) []*token {
+	at := slices.IndexFunc(p.cut, func(t *token) bool { return t.link == against })
+	if at < 0 {
+		return nil
+	}
+	wholeFrom, wholeTo := 0, p.cut[at].start
+	for _, t := range p.cut[:at] {
+		if t.link == is {
+			wholeFrom = t.start
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(valued), func(t *token) bool { return t.start >= wholeFrom && t.start < wholeTo })
 }
 
 // isShareOfValue tells エアコンの売上の割合を拠点別に, where the value comes right before its figure and the word for a
 // share, from 東京の製品別の売上の割合, where the groups do.
-func (p *parser) isShareOfValue(marker *token, own int) bool {
+func (p *parser) isShareOfValue(marker *token, valued []*token) bool {
 	direction := 1
 	if p.headLast() {
 		direction = -1
 	}
-	column := p.query.Where[own].Field.Name
+	isValued := func(t *token) bool {
+		return t.column != nil && slices.ContainsFunc(valued, func(other *token) bool { return other.column == t.column })
+	}
 	nearest := p.nearest(marker, direction, func(t *token) bool {
-		return t.column != nil && t.column.Name == column || slices.Contains(p.groups, t) || t.column != nil && slices.Contains(p.query.By, t.column.Name)
+		return isValued(t) || slices.Contains(p.groups, t) || t.column != nil && slices.Contains(p.query.By, t.column.Name)
 	})
-	return nearest != nil && nearest.column != nil && nearest.column.Name == column
+	return nearest != nil && isValued(nearest) || !p.headLast() && isValued(p.step(marker, -1))
 }
 
-// shareOfSome gives the share of the rows that pass one of the Query's conditions, in each of its groups.
-func (p *parser) shareOfSome(figure subjects.Field, own int) {
+// shareOfSome gives the share of the rows that pass the Query's conditions on some columns, in each of its groups.
+func (p *parser) shareOfSome(figure subjects.Field, columns []string) {
 	q := &p.query
+	own, column := slices.IndexFunc(q.Where, p.testsRowsOf(columns)), p.family.Column(columns[0])
 	condition := q.Where[own]
-	column := p.family.Column(condition.Field.Name)
-	if condition.Test == subjects.In && column.Type == subjects.TypeText && column.Flag == nil && (len(condition.Values) == 1 || slices.Contains(p.compared, column)) {
+	byName := condition.Test == subjects.In && column.Type == subjects.TypeText && column.Flag == nil
+	if len(columns) == 1 && byName && (len(condition.Values) == 1 || slices.Contains(p.compared, column)) {
 		// The other values stay among the groups until the shares are taken.
 		within := slices.DeleteFunc(slices.Clone(q.By), func(name string) bool { return name == column.Name })
 		q.By = append(slices.Clone(within), column.Name)
@@ -88,17 +134,23 @@ func (p *parser) shareOfSome(figure subjects.Field, own int) {
 		q.Metrics = append(q.Metrics, subjects.Field{Op: subjects.OpShare, Of: &figure, Within: within})
 		return
 	}
-	part := figure
+	p.percentageOf(figure, columns)
+}
+
+// percentageOf sets the figure of the rows that pass the conditions on some columns against that of all rows.
+func (p *parser) percentageOf(figure subjects.Field, columns []string) {
+	q, part := &p.query, figure
+	isOfPart := p.testsRowsOf(columns)
 	if part.Op == "" {
 		part = query.Apply(subjects.OpSum, figure)
 	}
 	for _, c := range q.Where {
-		if c.Field.Name == column.Name && !query.KeepsGroups(*q, c) {
+		if isOfPart(c) {
 			c.Keeps = ""
 			part.Where = append(part.Where, c)
 		}
 	}
-	q.Where = slices.DeleteFunc(slices.Clone(q.Where), func(c subjects.Condition) bool { return c.Field.Name == column.Name && !query.KeepsGroups(*q, c) })
+	q.Where = slices.DeleteFunc(slices.Clone(q.Where), isOfPart)
 	q.Metrics = []subjects.Field{{Op: subjects.OpPercentage, Of: &part, To: &figure}}
 }
 
@@ -132,5 +184,11 @@ func (p *parser) groupsAround() []string {
 	default:
 		// "Share by product for each site".
 		return marked[len(marked)-1:]
+	}
+}
+
+func (p *parser) testsRowsOf(columns []string) func(subjects.Condition) bool {
+	return func(c subjects.Condition) bool {
+		return slices.Contains(columns, c.Field.Name) && !query.KeepsGroups(p.query, c)
 	}
 }

@@ -43,10 +43,13 @@ type Term struct {
 }
 
 // Terms cuts q into what any of the cards, the calendar or the vocabulary makes of its words, in order.
-func (r *Reader) Terms(q Question, cards []subjects.Card) []Term {
-	a := r.attempt(q, bind.Input{Cards: cards})
+func (r *Reader) Terms(q Question, in bind.Input) []Term {
+	a := r.attempt(q, in)
 	var found []Term
-	for _, f := range meaning.Families(meaning.Sources(cards), meaning.Alone) {
+	if p, _ := a.declaredParser(); p != nil {
+		found = termsOf(p.tokens)
+	}
+	for _, f := range meaning.Families(meaning.Sources(in.Cards), meaning.Alone) {
 		found = append(found, termsOf(a.parser(f).tokens)...)
 	}
 	for _, at := range placeNames.Spans(q.Folded) {
@@ -104,7 +107,9 @@ func termsOf(tokens []*token) []Term {
 		}
 		switch {
 		case t.kind == each && !t.follows:
-			take(RoleGroup, noun)
+			take(RoleGroup, func(next *token) bool { return noun(next) || next.kind == tableName })
+		case t.kind == whole:
+			take(RolePlace, noun)
 		case noun(t):
 			take(RoleGroup, after(each))
 		// "All but Tokyo" is replaced as a whole, or Osaka in its place would be left out too.
@@ -143,7 +148,7 @@ func roleOf(t *token) Role {
 		return RoleOperation
 	case t.kind == top, t.kind == extreme:
 		return RoleRank
-	case slices.Contains([]kind{number, sorting, comparator, except, trend, compare, change, share, counter, series, present}, t.kind):
+	case slices.Contains([]kind{number, sorting, comparator, except, none, trend, compare, change, share, counter, series, present}, t.kind):
 		return RoleModifier
 	default:
 		return RoleOther

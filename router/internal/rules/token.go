@@ -120,14 +120,19 @@ func (a attempt) withCards(f *meaning.Family) spans {
 			found.at(at.Start, at.End).kind = whole
 		}
 	}
-	for _, at := range quotation.FindAllStringIndex(q.Folded, -1) {
+	markQuotations(q.Folded, found)
+	return found
+}
+
+// markQuotations makes a token of each quotation, which names whatever the words inside it do.
+func markQuotations(text string, found spans) {
+	for _, at := range quotation.FindAllStringIndex(text, -1) {
 		t := found.at(at[0], at[1])
-		if inner := found[unquoted(q.Folded, at[0], at[1])]; inner != nil {
+		if inner := found[unquoted(text, at[0], at[1])]; inner != nil {
 			t.columns, t.values, t.tables, t.wholeName = inner.columns, inner.values, inner.tables, inner.wholeName
 		}
 		t.inQuotes = true
 	}
-	return found
 }
 
 func unquoted(text string, start, end int) span {

@@ -40,6 +40,7 @@ const (
 	top         kind = "top"     // top, 上位: a number may follow
 	sorting     kind = "sorting"
 	comparator  kind = "comparator" // at least, 未満
+	ofTarget    kind = "target"     // missed, 未達: a test of a metric against its plan
 	between     kind = "between"
 	except      kind = "except"
 	none        kind = "none"    // no, ない
@@ -68,7 +69,7 @@ const (
 	ofChange    style = "ofChange"    // extreme: is said only of a change (fastest)
 	grouped     style = "grouped"     // unit: a group (月別)
 	regular     style = "regular"     // unit: a group, or what is averaged over (monthly)
-	averaged    style = "averaged"    // unit: what is averaged over (1日あたり)
+	averaged    style = "averaged"    // unit, each: what is averaged over (1日あたり)
 	countsUnit  style = "countsUnit"  // unit: how many there are (日数)
 	event       style = "event"       // unit: a verb made of a date column's name (入社した, opened)
 	asked       style = "asked"       // unit, which: what is asked for (when, どこ)
