@@ -101,7 +101,7 @@ var kinds = map[string]kind{
 func (p *process) env(a config.Agent) workers.Env {
 	return workers.Env{
 		Name: a.Name, Model: p.model, Embedder: p.cfg.Embedder, Calendar: p.cfg.Calendar(), Timezone: p.cfg.Timezone(),
-		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify,
+		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify, Place: a.Place,
 	}
 }
 

@@ -28,6 +28,9 @@ type Env struct {
 	CacheDir string
 	// Notify, if not nil, tells a person who is waiting how the reading of the source goes.
 	Notify func(Notice)
+	// Place, if not nil, starts a message about one of the agent's keys, such as metrics.revenue.sql,
+	// with where that is written: "yoriai.yaml:12: ".
+	Place func(key string) string
 }
 
 // Notice is a line about the reading of a source.

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,7 +36,7 @@ type Section struct {
 func (s Section) Present() bool { return s.node != nil && s.node.Tag != "!!null" }
 
 // Errorf returns an error that says where the section is. A message that starts with one of the
-// section's keys and a colon gets that key's line.
+// section's keys, or a path of keys such as metrics.revenue.sql, and a colon gets that key's line.
 func (s Section) Errorf(format string, args ...any) error {
 	where, message := "", fmt.Sprintf(format, args...)
 	if s.file != "" && s.node != nil {
@@ -47,15 +49,41 @@ func (s Section) Errorf(format string, args ...any) error {
 	return Errorf("%s%s", where, message)
 }
 
-func (s Section) lineOf(key string) int {
-	if s.node.Kind == yaml.MappingNode {
-		for pair := range slices.Chunk(s.node.Content, 2) {
-			if pair[0].Value == key {
-				return pair[0].Line
-			}
-		}
+// Place starts a message about one of the section's keys with the file's name and the key's line. It
+// is "" for a section that came from flags. The folder is left out, since callers may see the message.
+func (s Section) Place(key string) string {
+	if s.file == "" || s.node == nil {
+		return ""
 	}
-	return s.node.Line
+	return fmt.Sprintf("%s:%d: ", filepath.Base(s.file), s.lineOf(key))
+}
+
+// lineOf follows a path such as relationships.0.to as far as it is written.
+func (s Section) lineOf(path string) int {
+	line, _ := lineIn(s.node, path)
+	return line
+}
+
+// lineIn also reports whether the path's first key was found.
+func lineIn(node *yaml.Node, path string) (int, bool) {
+	for i, child := range node.Content {
+		key, value := strconv.Itoa(i), child
+		if node.Kind == yaml.MappingNode {
+			if i%2 == 1 {
+				continue
+			}
+			key, value = child.Value, node.Content[i+1]
+		}
+		rest, found := strings.CutPrefix(path+".", key+".")
+		if !found {
+			continue
+		}
+		if line, deeper := lineIn(value, strings.TrimSuffix(rest, ".")); deeper {
+			return line, true
+		}
+		return child.Line, true
+	}
+	return node.Line, false
 }
 
 // Decode fills in the structs that targets point to. Each key must belong to one of them.

@@ -84,6 +84,9 @@ func newSelectAI(config Config, options tabular.Options, env workers.Env) (worke
 	if len(options.Tables)+len(options.DateColumn)+len(options.Columns) > 0 {
 		return nil, errors.New("tables, date_column and columns do nothing with profile; use the profile's object_list, and comments on the columns")
 	}
+	if !options.Empty() {
+		return nil, errors.New("profile: Select AI writes its own SQL, so metrics, relationships and where would do nothing; remove them, or the profile")
+	}
 	name, err := oracledb.ParseName(config.Profile, 1)
 	if err != nil {
 		return nil, fmt.Errorf("profile: %w", err)

@@ -12,6 +12,7 @@ import (
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
+	"github.com/yoriai/yoriai/workers/internal/declared"
 )
 
 // Options are the keys that every kind with tables has.
@@ -25,6 +26,8 @@ type Options struct {
 	DateColumn []string `yaml:"date_column"`
 	// Columns overrides what is guessed from a column's name. A key is a column, or table.column.
 	Columns map[string]ColumnOptions `yaml:"columns"`
+	// Declarations are the metrics, the relationships, and the conditions of the tables.
+	declared.Declarations `yaml:",inline"`
 	// Glossary and Examples tell a model what the user's own words mean.
 	Glossary map[string]string `yaml:"glossary"`
 	Examples []Example         `yaml:"examples"`
@@ -58,7 +61,8 @@ type agent struct {
 
 	describing chan struct{} // held by the one caller that is describing the source
 	described  atomic.Pointer[description]
-	schema     atomic.Pointer[Schema] // set before anything is described
+	schema     atomic.Pointer[Schema]      // set before anything is described
+	defined    atomic.Pointer[definitions] // those of the last card that was made
 }
 
 type description struct {
@@ -99,18 +103,10 @@ func (o Options) check() error {
 	if o.QueryTimeout < 0 {
 		return errors.New("query_timeout: it cannot be negative")
 	}
-	return nil
+	return o.Validate()
 }
 
 func (a *agent) Close() error { return a.db.Close() }
-
-// Check lets a database that can say more of its set-up do so.
-func (a *agent) Check(ctx context.Context) ([]string, error) {
-	if checker, ok := a.db.(workers.Checker); ok {
-		return checker.Check(ctx)
-	}
-	return nil, nil
-}
 
 func (a *agent) Card(ctx context.Context) (subjects.Card, error) {
 	card, err := a.wholeCard(ctx)
@@ -138,7 +134,7 @@ func (a *agent) wholeCard(ctx context.Context) (subjects.Card, error) {
 	if err == nil {
 		a.described.Store(&description{card, version, time.Now(), time.Since(started)})
 	}
-	return card, err
+	return card, a.located(err)
 }
 
 func (a *agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, error) {

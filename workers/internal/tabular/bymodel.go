@@ -62,7 +62,9 @@ func (a *agent) byModel(ctx context.Context, card subjects.Card, task subjects.T
 			return read, nil
 		}
 	}
-	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) && !leavesOutDeleted(*task.Reading) {
+	// What the owner declared is not the model's to overrule.
+	settled := leavesOutDeleted(*task.Reading) || a.followsDeclarations(card, task)
+	if !a.env.Model.CrossCheck() && len(written.Columns) == len(read.Columns) && !settled {
 		written.Generated = true
 		return written, nil
 	}

@@ -72,7 +72,7 @@ func (c *compiler) warnOfEmpties(ctx context.Context) ([]subjects.Warning, error
 		}
 		if empty, all := counts.Rows[0][0], counts.Rows[0][1]; empty.String() != "0" {
 			warnings = append(warnings, subjects.Warning{Code: subjects.CodeValuesMissing, Message: c.language.Sprintf(
-				"%[1]s は %[3]s行のうち%[2]s行が空欄で、合計に含まれていません。", "%s is empty in %s of %s rows, which add nothing to the total.", measure.Column, empty, all)})
+				"%[1]s は %[3]s行のうち%[2]s行が空欄で、合計に含まれていません。", "%s is empty in %s of %s rows, which add nothing to the total.", c.column(measure.Column).Name, empty, all)})
 		}
 	}
 	return warnings, nil
@@ -86,6 +86,12 @@ func tidy(result subjects.Result, reading subjects.Reading) subjects.Result {
 	for _, measure := range slices.Backward(reading.Measures) {
 		figures -= plan.Width(measure.Op)
 		found = append(found, figures)
+	}
+	// The values of a median travel as the last group, and a metric's were computed as a sum's are.
+	if last := len(reading.By) - 1; last >= 0 {
+		if _, computed := subjects.MetricOf(reading.By[last].Column); computed {
+			figures--
+		}
 	}
 	if len(reading.By) == 0 && len(found) > 0 {
 		result.Rows = slices.DeleteFunc(result.Rows, func(row []subjects.Cell) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/declared"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
 
@@ -30,6 +31,13 @@ type compiler struct {
 	// from is what the statements select from. join sets it.
 	from string
 
+	defined *definitions
+	// metrics are those that the reading names, and restrictions the declared conditions that hold of its rows.
+	metrics      []declared.Bound
+	restrictions []restriction
+	// cascades counts the relationships that were followed to find those.
+	cascades int
+
 	// columns are those of the result, and expressions compute all but a period's label.
 	columns     []subjects.Column
 	expressions []string
@@ -41,8 +49,16 @@ type compiler struct {
 }
 
 func (a *agent) newCompiler(card *subjects.Card, table *subjects.TableCard, reading subjects.Reading, l lang.Language) *compiler {
-	c := &compiler{agent: a, card: card, reading: reading, language: l, own: table, wide: widen(card, table), table: table}
-	if len(c.borrowed()) > 0 {
+	return a.newCompilerWith(cmp.Or(a.defined.Load(), &definitions{}), card, table, reading, l)
+}
+
+func (a *agent) newCompilerWith(defined *definitions, card *subjects.Card, table *subjects.TableCard, reading subjects.Reading, l lang.Language) *compiler {
+	c := &compiler{agent: a, defined: defined, card: card, reading: reading, language: l, own: table, wide: widen(card, table), table: table}
+	if len(defined.conditions) > 0 {
+		c.restrict(-1, []*subjects.TableCard{table})
+	}
+	c.findMetrics()
+	if len(c.borrowed(c.uses())) > 0 {
 		c.table = &c.wide.TableCard
 	}
 	return c
@@ -58,11 +74,19 @@ func (c *compiler) column(name string) *subjects.ColumnCard {
 	if column := c.table.Column(name); column != nil {
 		return column
 	}
+	if metric := c.metric(name); metric != nil {
+		return c.metricColumn(metric)
+	}
 	c.fail("it has no column %q", name)
 	return &subjects.ColumnCard{}
 }
 
-func (c *compiler) quoted(name string) string { return c.db.Dialect().exact(c.column(name).Column) }
+func (c *compiler) quoted(name string) string {
+	if metric := c.metric(name); metric != nil {
+		return c.metricValue(metric)
+	}
+	return c.db.Dialect().exact(c.column(name).Column)
+}
 
 func (c *compiler) time(name string) timeSQL {
 	column := c.column(name)
@@ -140,20 +164,26 @@ func (c *compiler) measure(m subjects.Measure) {
 	title := plan.MeasureTitle(m, c.language)
 	figure := "COUNT(*)"
 	switch template, known := aggregates[m.Op]; {
+	case c.metric(m.Column) != nil && m.Op != subjects.OpAverage:
+		figure = c.metricMeasure(m, c.metric(m.Column))
 	case m.Op == subjects.OpCount:
 		c.output(c.figureColumn(title, m), figure)
 	case m.Op == subjects.OpAverage:
-		name := c.quoted(m.Column)
+		name, called := c.quoted(m.Column), c.column(m.Column).Name
 		sum := subjects.Measure{Op: subjects.OpSum, Column: m.Column, Unit: m.Unit}
 		count := subjects.Measure{Op: subjects.OpCount}
-		c.output(c.figureColumn(c.language.Sprintf("%sの合計", "sum of %s", m.Column), sum), "SUM("+name+")")
-		c.output(c.figureColumn(c.language.Sprintf("%sの件数", "count of %s", m.Column), count), "COUNT("+name+")")
+		c.output(c.figureColumn(c.language.Sprintf("%sの合計", "sum of %s", called), sum), "SUM("+name+")")
+		c.output(c.figureColumn(c.language.Sprintf("%sの件数", "count of %s", called), count), "COUNT("+name+")")
 		figure = "AVG(" + name + ")"
 	case known:
 		figure = fmt.Sprintf(template, c.quoted(m.Column))
 		c.output(c.figureColumn(title, m), figure)
 	default:
 		c.fail("there is no operation %q", m.Op)
+	}
+	// A threshold or a tie must see the 12.6 that the answer shows, and not 12.599999999999991.
+	if rounded := c.db.Dialect().Rounded; rounded != "" && c.metric(m.Column) != nil {
+		figure = fmt.Sprintf(rounded, figure)
 	}
 	c.figures = append(c.figures, figure)
 }

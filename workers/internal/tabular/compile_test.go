@@ -27,23 +27,31 @@ func TestReadingsCompileInEachDialect(t *testing.T) {
 	golden.Each(t, "testdata/sql/*.txt", func(t *testing.T, path string) func(string) string {
 		card := shopCard(t, path)
 		return func(input string) string {
-			task := taskOf(t, input)
-			var outputs []string
-			speakers := map[string][]string{}
-			for _, dialect := range dialects {
-				output := statementsOf(t, dialect, card, task)
-				if speakers[output] == nil {
-					outputs = append(outputs, output)
-				}
-				speakers[output] = append(speakers[output], dialect.Name)
-			}
-			var text strings.Builder
-			for _, output := range outputs {
-				text.WriteString(strings.Join(speakers[output], ", ") + ":\n" + output)
-			}
-			return text.String()
+			return inEachDialect(dialects, func(dialect tabular.Dialect) string {
+				db := &tabular.Recorder{Speaks: dialect}
+				agent := agenttest.Must(t)(tabular.New(db, tabular.Options{}, workers.Env{}))
+				return recorded(t, db, agent, card, taskOf(t, input))
+			})
 		}
 	})
+}
+
+// inEachDialect shows each different output once, under the dialects that give it.
+func inEachDialect(dialects []tabular.Dialect, outputOf func(tabular.Dialect) string) string {
+	var outputs []string
+	speakers := map[string][]string{}
+	for _, dialect := range dialects {
+		output := outputOf(dialect)
+		if speakers[output] == nil {
+			outputs = append(outputs, output)
+		}
+		speakers[output] = append(speakers[output], dialect.Name)
+	}
+	var text strings.Builder
+	for _, output := range outputs {
+		text.WriteString(strings.Join(speakers[output], ", ") + ":\n" + output)
+	}
+	return text.String()
 }
 
 var clausePerLine = strings.NewReplacer(
@@ -53,10 +61,9 @@ var clausePerLine = strings.NewReplacer(
 	" UNION ALL ", "\n    UNION ALL ",
 )
 
-func statementsOf(t *testing.T, dialect tabular.Dialect, card subjects.Card, task subjects.Task) string {
+// recorded shows the statements that an agent over db runs for a task.
+func recorded(t *testing.T, db *tabular.Recorder, agent workers.Agent, card subjects.Card, task subjects.Task) string {
 	t.Helper()
-	db := &tabular.Recorder{Speaks: dialect}
-	agent := agenttest.Must(t)(tabular.New(db, tabular.Options{}, workers.Env{}))
 	if _, err := tabular.AskWithCard(t.Context(), agent, card, task); err != nil {
 		return "  " + err.Error() + "\n"
 	}

@@ -18,7 +18,7 @@ func (c *compiler) where() string {
 
 // conditions are what a row must pass to count in one of some periods.
 func (c *compiler) conditions(periods []subjects.Period) []string {
-	var where []string
+	where := c.restricted(func(restriction) bool { return true })
 	for _, filter := range c.reading.Filters {
 		where = append(where, c.filter(filter))
 	}
@@ -52,7 +52,7 @@ func (c *compiler) conditions(periods []subjects.Period) []string {
 // Only the filters that say which things are meant help to find that date. Were "stock below 5"
 // among them, the answer would be of the last day on which something was low, and not of today.
 func (c *compiler) onLatestDate(conditions ...string) string {
-	var among []string
+	among := c.restricted(c.saysWhichThings)
 	for _, filter := range c.reading.Filters {
 		if filter.Other == "" && !meaning.IsFigure(c.column(filter.Column)) {
 			among = append(among, c.filter(filter))
@@ -74,7 +74,7 @@ func (c *compiler) filter(filter subjects.Filter) string {
 		return c.compareWithDays(column, filter.Test, filter.Values)
 	}
 	test, values := inTermsOf(column, filter.Test, filter.Values)
-	return c.comparison(c.quoted(column.Name), test, values)
+	return c.comparison(c.quoted(filter.Column), test, values)
 }
 
 func (c *compiler) emptiness(column *subjects.ColumnCard, test subjects.Test) string {

@@ -99,6 +99,8 @@ type Dialect struct {
 	Integer string
 	// Exact has, for the types that the engine compares or stores loosely, what to use in a column's place.
 	Exact map[subjects.ColumnType]string
+	// Rounded gives a figure with only the digits that a float has, where all arithmetic on fractions is in floats.
+	Rounded string
 	// NullsLeast says that null sorts before every value, and that there is no NULLS LAST.
 	NullsLeast bool
 	// KeepOrder ends a subquery whose ORDER BY the engine would otherwise drop.

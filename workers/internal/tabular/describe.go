@@ -26,23 +26,56 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 	if err != nil {
 		return subjects.Card{}, err
 	}
+	card := subjects.Card{Live: a.options.Live, Notes: schema.Notes, Tables: a.chosenTables(schema)}
+	if len(card.Tables) == 0 {
+		return card, subjects.Retryf(subjects.CodeSourceError, "there is no table to read; check the grants, and the tables setting")
+	}
+	declaring := a.newDeclaring()
+	err = declaring.addRelationships(&schema, &card)
 	a.schema.Store(&schema)
-	card := subjects.Card{Live: a.options.Live, Notes: schema.Notes}
-	var surveys []*survey
+	if err != nil {
+		return card, err
+	}
+	if err := a.surveyTables(ctx, &card); err != nil {
+		return card, err
+	}
+	card.Period = a.periodInName(card)
+	if err := a.checkOptions(card); err != nil {
+		return card, err
+	}
+	if err := declaring.settleRelationships(&card); err != nil {
+		return card, err
+	}
+	if err := declaring.bind(ctx, &card); err != nil {
+		return card, err
+	}
+	a.defined.Store(declaring.definitions)
+	return card, nil
+}
+
+// chosenTables returns copies of those that belong on the card.
+func (a *agent) chosenTables(schema Schema) (tables []subjects.TableCard) {
 	for _, table := range schema.Tables {
 		if len(a.options.Tables) > 0 && !slices.Contains(a.options.Tables, table.Name) && !slices.Contains(a.options.Tables, table.Schema+"."+table.Name) {
 			continue
 		}
 		table.Columns = slices.Clone(table.Columns)
-		s := &survey{agent: a, table: &table, from: tableSQL(&table), days: map[string][]subjects.Date{}, ranges: map[string]valueRange{}}
+		tables = append(tables, table)
+	}
+	return tables
+}
+
+// surveyTables fills in what the data shows of each table, and of how they refer to each other.
+func (a *agent) surveyTables(ctx context.Context, card *subjects.Card) error {
+	var surveys []*survey
+	for i := range card.Tables {
+		table := &card.Tables[i]
+		s := &survey{agent: a, table: table, from: tableSQL(table), days: map[string][]subjects.Date{}, ranges: map[string]valueRange{}}
 		s.run(ctx)
 		if s.err != nil {
-			return card, s.err
+			return s.err
 		}
 		surveys = append(surveys, s)
-	}
-	if len(surveys) == 0 {
-		return card, subjects.Retryf(subjects.CodeSourceError, "there is no table to read; check the grants, and the tables setting")
 	}
 	links := newLinker(surveys)
 	links.link(ctx)
@@ -50,13 +83,11 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 	links.doubtTotals(ctx)
 	for _, s := range surveys {
 		if s.err != nil {
-			return card, s.err
+			return s.err
 		}
-		card.Tables = append(card.Tables, *s.table)
 		card.Notes = slices.Concat(card.Notes, totalNotes(s.table), s.notes)
 	}
-	card.Period = a.periodInName(card)
-	return card, a.checkOptions(card)
+	return nil
 }
 
 // periodInName takes the 2022 of sales_2022 for the period of a source that has no dates of its own.

@@ -36,3 +36,13 @@ func (r *Recorder) Query(_ context.Context, statement string, _ int) (subjects.R
 
 // Shown returns a card as the agent would publish it.
 func Shown(made workers.Agent, card subjects.Card) subjects.Card { return made.(*agent).shown(card) }
+
+// Declare puts the agent's metrics and conditions on a card that the test wrote.
+func Declare(ctx context.Context, made workers.Agent, card *subjects.Card) error {
+	a := made.(*agent)
+	a.schema.CompareAndSwap(nil, &Schema{})
+	declaring := a.newDeclaring()
+	err := declaring.bind(ctx, card)
+	a.defined.Store(declaring.definitions)
+	return err
+}

@@ -141,10 +141,13 @@ func (s *survey) findDeletes(ctx context.Context) {
 			if column.Time == nil {
 				column.Role = subjects.RoleLabel
 			}
-			s.notes = append(s.notes, fmt.Sprintf("rows of %q that %q marks as deleted are left out; set columns.%[1]s.%[2]s.role to label to count them",
-				s.table.Name, column.Name))
+			s.notes = append(s.notes, deletionNote(s.table, column.Name))
 		}
 	}
+}
+
+func deletionNote(table *subjects.TableCard, column string) string {
+	return fmt.Sprintf("rows of %q that %q marks as deleted are left out; set columns.%[1]s.%[2]s.role to label to count them", table.Name, column)
 }
 
 // isDateOfSomeRows reports whether a column is empty in some rows, and has a date in any others. Where

@@ -32,10 +32,10 @@ func widen(card *subjects.Card, table *subjects.TableCard) meaning.Wide {
 	return wide
 }
 
-// borrowed lists the columns of other tables that the reading needs, in order.
-func (c *compiler) borrowed() []string {
+// borrowed lists, in order, the columns of other tables that it takes to use some.
+func (c *compiler) borrowed(used []string) []string {
 	var names []string
-	for _, name := range meaning.Uses(c.reading) {
+	for _, name := range used {
 		column := c.wide.Column(name)
 		if column == nil || c.own.Column(name) != nil {
 			continue
@@ -55,7 +55,11 @@ func (c *compiler) join() {
 	c.from = rowsSQL(c.own)
 	selected := []string{"t0.*"}
 	needed := map[int]bool{}
-	for _, name := range c.borrowed() {
+	used := c.uses()
+	for _, restriction := range c.restrictions {
+		used = append(used, restriction.columns...)
+	}
+	for _, name := range c.borrowed(used) {
 		hop, column := c.wide.Origin(name)
 		selected = append(selected, qualified(hopAlias(hop), column)+" AS "+sqlguard.QuoteName(name))
 		for ; hop >= 0; hop = c.wide.Hops[hop].From {
@@ -73,7 +77,8 @@ func (c *compiler) join() {
 		joins = append(joins, join)
 		selected = append(selected, match+" AS "+c.matchColumn(i))
 	}
-	if len(joins) > 0 {
+	selected = append(selected, c.computedColumns()...)
+	if len(selected) > 1 {
 		c.from = fmt.Sprintf("(SELECT %s FROM %s t0%s) joined",
 			strings.Join(selected, ", "), distinctRowsSQL(c.own), strings.Join(joins, ""))
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
-	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
@@ -18,7 +17,7 @@ import (
 func (c *compiler) warnOfMarks(ctx context.Context) (warnings []subjects.Warning, err error) {
 	for _, marks := range c.schema.Load().Marks {
 		column := c.table.Column(marks.Column)
-		if marks.Table != c.table.Name || column == nil || isFigure(column) && !slices.Contains(meaning.Uses(c.reading), column.Name) {
+		if marks.Table != c.table.Name || column == nil || isFigure(column) && !slices.Contains(c.uses(), column.Name) {
 			continue
 		}
 		values := slices.Sorted(maps.Keys(marks.Written))

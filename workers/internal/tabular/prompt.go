@@ -45,8 +45,10 @@ func (a *agent) prompt(card subjects.Card, task subjects.Task, layout []subjects
 		User: func(budget int) string {
 			budget -= llm.Tokens(tail.String())
 			guidance := a.options.guidance(question, budget/4)
-			// A term's meaning names the tables that the question does not.
-			about := question
+			metrics := metricsFor(card, question, budget/4)
+			guidance += cascadeHints(card) + metrics
+			// A metric's SQL, or a term's meaning, names the tables that the question does not.
+			about := question + " " + metrics
 			for term, meaning := range a.options.Glossary {
 				if strings.Contains(question, lang.Fold(term)) {
 					about += " " + meaning
@@ -131,7 +133,7 @@ var roleHints = map[subjects.Role]string{
 // definition describes a table, with the values that the question names and so many others.
 func (d Dialect) definition(table *subjects.TableCard, question string, samples int) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "CREATE TABLE %s (%s\n", d.promptName(table.Schema, table.Name), comment(table.Comment))
+	fmt.Fprintf(&text, "CREATE TABLE %s (%s\n", d.promptName(table.Schema, table.Name), comment(table.Comment, conditionHint(table)))
 	for i, column := range table.Columns {
 		notes := []string{column.Comment, column.Unit, roleHints[column.Role], totalsHint(column), deletionHint(column)}
 		if column.Unique && column.Role == subjects.RoleLabel {
@@ -174,6 +176,13 @@ func referenceHint(table *subjects.TableCard, column subjects.ColumnCard) string
 		}
 	}
 	return ""
+}
+
+func conditionHint(table *subjects.TableCard) string {
+	if table.Where == "" {
+		return ""
+	}
+	return "count, add or list only its rows WHERE " + table.Where
 }
 
 func deletionHint(column subjects.ColumnCard) string {

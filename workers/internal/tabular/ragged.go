@@ -139,6 +139,9 @@ func (c *compiler) datesPresent(ctx context.Context, date *subjects.ColumnCard, 
 	whole.reading.Filters = slices.DeleteFunc(slices.Clone(c.reading.Filters), func(f subjects.Filter) bool {
 		return f.Column == date.Name || f.Other != "" || !slices.Contains(c.table.Key, f.Column)
 	})
+	whole.restrictions = slices.DeleteFunc(slices.Clone(c.restrictions), func(r restriction) bool {
+		return slices.ContainsFunc(r.columns, func(name string) bool { return name == date.Name || !slices.Contains(c.table.Key, name) })
+	})
 	selected := strings.TrimSuffix(c.time(date.Name).unit(date.Time.Grain)+", "+c.selected(labels), ", ")
 	found, err := c.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s%s", selected, c.from, whole.where()), maxSeriesRows)
 	if err != nil || found.Truncated {

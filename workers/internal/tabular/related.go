@@ -30,7 +30,7 @@ func (c *compiler) joinRelated(index int, related subjects.Related) (join, match
 	}
 	reading := c.readingOfRelated(related)
 	reading.Columns = referringColumns(wide, hop)
-	rows := c.newCompiler(c.card, table, reading, c.language)
+	rows := c.newCompilerWith(c.defined, c.card, table, reading, c.language)
 	rows.join()
 
 	var keys, selected []string
@@ -80,11 +80,7 @@ func referringColumns(wide meaning.Wide, index int) []string {
 
 // matchColumn is the quoted name under which join selects the match of one of the reading's Related.
 func (c *compiler) matchColumn(index int) string {
-	name := fmt.Sprint("related_", index+1)
-	for slices.ContainsFunc(c.own.Columns, func(own subjects.ColumnCard) bool { return strings.EqualFold(own.Name, name) }) {
-		name += "_"
-	}
-	return sqlguard.QuoteName(name)
+	return c.spareName(fmt.Sprint("related_", index+1))
 }
 
 func (c *compiler) relatedConditions() []string {

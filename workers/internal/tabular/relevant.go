@@ -9,6 +9,7 @@ import (
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/llm"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/terms"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -32,6 +33,43 @@ func (o Options) guidance(question string, budget int) string {
 		return ""
 	}
 	return strings.Join(terms.Likeliest(question, lines, budget, llm.Tokens), "")
+}
+
+// metricsFor returns the declared metrics that bear most on a question, within budget.
+func metricsFor(card subjects.Card, question string, budget int) string {
+	var lines []string
+	for _, metric := range card.Metrics {
+		if metric.Hidden {
+			continue
+		}
+		names := slices.DeleteFunc(append([]string{metric.Name, metric.Label}, metric.Synonyms...), func(name string) bool { return name == "" })
+		notes := []string{metric.Description, metric.Unit, roleHints[metric.Role]}
+		if metric.Table != "" {
+			notes = append(notes, "over the rows of "+metric.Table)
+		}
+		if metric.Date != "" {
+			notes = append(notes, "dated by "+metric.Date)
+		}
+		definition := strings.Join(strings.Fields(metric.Definition), " ")
+		lines = append(lines, fmt.Sprintf("Metric: %s = %s%s\n", strings.Join(names, ", "), definition, comment(notes...)))
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(terms.Likeliest(question, lines, budget, llm.Tokens), "")
+}
+
+// cascadeHints name the rows that go with those which a table's condition leaves out.
+func cascadeHints(card subjects.Card) string {
+	var text strings.Builder
+	for _, table := range card.Tables {
+		for _, relationship := range table.Relationships {
+			if to := meaning.TableNamed(&card, relationship.To); relationship.Cascade && to != nil && to.Where != "" {
+				fmt.Fprintf(&text, "A row of %s counts only if its row of %s does.\n", table.FullName(), relationship.To)
+			}
+		}
+	}
+	return text.String()
 }
 
 // schemaFor describes the tables within budget. If not all fit, it takes those that share the rarest

@@ -159,7 +159,12 @@ func (c *compiler) checkUnits(ctx context.Context) error {
 	if column == nil {
 		return nil
 	}
-	inUnits := func(name string) bool { return name != "" && isInUnitsOf(c.table, column, c.column(name)) }
+	inUnits := func(name string) bool {
+		if metric := c.metric(name); metric != nil {
+			return c.inRowUnits(metric, column)
+		}
+		return name != "" && isInUnitsOf(c.table, column, c.column(name))
+	}
 	// A comparison may drop the rows of one unit, which would hide that there were two. Zero is the same in all.
 	unfiltered := *c
 	unfiltered.reading.Filters = slices.DeleteFunc(slices.Clone(r.Filters), func(f subjects.Filter) bool {
@@ -180,7 +185,7 @@ func (c *compiler) checkUnits(ctx context.Context) error {
 	slices.Sort(units)
 	if units = slices.Compact(units); len(units) > 1 {
 		c.doubt = plan.MixedUnits(column.Name, c.language)
-	} else if len(units) == 1 && measures && len(r.Measures) == 1 {
+	} else if len(units) == 1 && measures && len(r.Measures) == 1 && !c.hasOwnUnit(r.Measures[0].Column) {
 		c.columns[len(c.columns)-plan.Width(r.Measures[0].Op)].Unit = units[0]
 	}
 	return err

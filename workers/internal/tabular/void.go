@@ -10,6 +10,7 @@ import (
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/declared"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
 
@@ -80,7 +81,10 @@ func (c *compiler) asksAbout(column string) bool {
 	})
 	groups := slices.Contains(slices.Concat(r.By, r.Per), subjects.Group{Column: column})
 	counts := slices.ContainsFunc(r.Measures, func(m subjects.Measure) bool { return m.Column == column })
-	return filters || groups || counts || r.Distinct && slices.Contains(r.Columns, column)
+	defines := slices.ContainsFunc(c.metrics, func(m declared.Bound) bool {
+		return slices.Contains(m.Tests, column) || slices.Contains(m.Uses, column)
+	})
+	return filters || groups || counts || defines || r.Distinct && slices.Contains(r.Columns, column)
 }
 
 // voidCount is how many of a reading's rows a column marks as void.
@@ -105,6 +109,7 @@ func (c *compiler) countVoidRows(ctx context.Context, column *subjects.ColumnCar
 		listing.Rank = rank
 	}
 	lister := c.newCompiler(c.card, c.own, listing, c.language)
+	lister.restrictions = c.restrictions
 	listed, err := lister.compile()
 	if err != nil {
 		return voidCount{}, err

@@ -79,7 +79,10 @@ func pathOf(dsn string) (string, error) {
 }
 
 func (d *database) Dialect() tabular.Dialect {
-	return tabular.Dialect{Name: "SQLite", Day: "substr(%s, 1, 10)", Month: "substr(%s, 1, 7)", DatesAreText: true}
+	return tabular.Dialect{
+		Name: "SQLite", Day: "substr(%s, 1, 10)", Month: "substr(%s, 1, 7)", DatesAreText: true,
+		Rounded: "CASE typeof(%[1]s) WHEN 'real' THEN CAST(printf('%%.15g', %[1]s) AS REAL) ELSE %[1]s END",
+	}
 }
 
 func (d *database) Schema(ctx context.Context) (tabular.Schema, error) {
