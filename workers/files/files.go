@@ -1,5 +1,5 @@
-// Package files is the agent for one table file: CSV, TSV, .xlsx, Parquet or JSON Lines. The file is read
-// into DuckDB, and again when it changes.
+// Package files is the agent for a table file, or for a folder of them: CSV, TSV, .xlsx, Parquet or JSON
+// Lines. They are read into DuckDB, and again when they change.
 package files
 
 import (
@@ -15,15 +15,25 @@ type Config struct {
 	Options tabular.Options `yaml:",inline"`
 }
 
-// New checks the settings and that the file exists. Its table is named after it.
+// New checks the settings and that there is a file. One file's table is named after it, and that of a
+// folder or a pattern after the agent.
 func New(c Config, env workers.Env) (workers.Agent, error) {
 	c.File.Table = config.NameOf(c.File.Path)
+	isSeveral := duck.IsSeveral(c.File.Path)
+	if isSeveral {
+		c.File.Table = env.Name
+	}
 	c.File.Timezone = env.Timezone
 	db, err := duck.Open(c.File)
 	if err != nil {
 		return nil, err
 	}
-	return tabular.New(db, c.Options, env)
+	agent, err := tabular.New(db, c.Options, env)
+	if err != nil || !isSeveral {
+		return agent, err
+	}
+	options, err := c.Options.Settled()
+	return several{agent, db, options}, err
 }
 
 // Reads reports whether a file is a table, by its extension.

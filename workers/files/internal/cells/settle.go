@@ -63,6 +63,9 @@ func Settle(profiles []*Profile, settings Settings) (columns []Column, notes []s
 		if column.dittos = column.rewrite == nil && p.firstDitto.line > 0; column.dittos {
 			s.note("in %q, marks such as %s are read as the value above them", p.name, p.firstDitto)
 		}
+		if p.point.all() && p.comma.all() {
+			column.eitherMark = p.twoNumbers
+		}
 		column.Name, column.blank = p.name, p.booleans.fits+p.booleans.misfits == 0
 		columns = append(columns, column)
 	}

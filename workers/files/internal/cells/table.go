@@ -59,6 +59,8 @@ type Column struct {
 	dittos bool
 	// mark is the decimal mark of a column of numbers.
 	mark byte
+	// eitherMark is a value that the other mark would read differently, where all the column fits both.
+	eitherMark example
 	// misfit is the word that keeps a column of numbers from being one.
 	misfit example
 	// rewrite is nil for text.

@@ -14,7 +14,7 @@ import (
 	"github.com/yoriai/yoriai/workers/files/internal/cells"
 )
 
-// Config names a file and says how to read it. Only Path and Table are needed: the rest is found
+// Config names a file, a folder or a pattern, and says how to read it. Only Path and Table are needed: the rest is found
 // from the file, and an error names the setting where it cannot be.
 type Config struct {
 	Path  string `yaml:"path"`
@@ -48,6 +48,11 @@ type Config struct {
 	MemoryLimit string `yaml:"memory_limit"`
 	// Cache, unless it is false, lets a large file's table be kept on disk for the next start.
 	Cache *bool `yaml:"cache"`
+	// FileColumn names a new column that has each row's file, where there are several.
+	FileColumn string `yaml:"file_column"`
+
+	// several says that Path was a folder or a pattern when it was opened.
+	several bool
 }
 
 // Reads reports whether path has the extension of a file that Open takes.
@@ -79,8 +84,10 @@ var memorySize = regexp.MustCompile(`(?i)^[1-9]\d*(\.\d+)? ?[MGT]i?B$`)
 func (c Config) validate() error {
 	_, unknownZone := time.LoadLocation(c.Timezone)
 	switch {
-	case !Reads(c.Path):
-		return errors.New("its name must end in .csv, .tsv, .xlsx, .xlsm, .parquet, .jsonl or .ndjson")
+	case !c.several && !Reads(c.Path):
+		return errors.New("it must be a folder that exists, a pattern, or a file whose name ends in .csv, .tsv, .xlsx, .xlsm, .parquet, .jsonl or .ndjson")
+	case !c.several && c.FileColumn != "":
+		return errors.New("file_column is for a folder or a pattern; remove the setting")
 	case c.Table == "":
 		return errors.New("its table needs a name")
 	case unknownZone != nil || c.Timezone == "Local":
@@ -93,9 +100,9 @@ func (c Config) validate() error {
 		return errors.New("header_rows is a number of rows up to 20, and needs header_row to say where they start")
 	case !slices.Contains([]string{"", calendarSheets, fiscalSheets, undatedSheets}, c.SheetDates):
 		return fmt.Errorf("sheet_dates must be calendar, fiscal or none, not %q", c.SheetDates)
-	case (len(c.Sheets) > 0 || c.SheetDates != "") && !isWorkbook(c.Path):
+	case (len(c.Sheets) > 0 || c.SheetDates != "") && !c.several && !isWorkbook(c.Path):
 		return errors.New("only a workbook has sheets; remove the setting")
-	case (c.FillDown != nil || c.SerialDates != nil) && !isDelimited(c.Path) && !isWorkbook(c.Path):
+	case (c.FillDown != nil || c.SerialDates != nil) && !c.several && !isDelimited(c.Path) && !isWorkbook(c.Path):
 		return errors.New("fill_down and serial_dates are for CSV, TSV and workbooks; remove the setting")
 	case c.Unpivot != nil && extension(c.Path) == ".parquet":
 		return errors.New("a Parquet file cannot be unpivoted; remove the setting, or save the table as CSV")

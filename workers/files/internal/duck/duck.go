@@ -1,11 +1,8 @@
-// Package duck loads one table file into a DuckDB that can reach nothing else.
+// Package duck loads a table file, or a folder of them, into a DuckDB that can reach nothing else.
 package duck
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -17,7 +14,8 @@ import (
 	"github.com/yoriai/yoriai/workers/internal/tabular"
 )
 
-type database struct {
+// Database is the tabular.Database of a file, a folder or a pattern.
+type Database struct {
 	config Config
 	calls  *sqlrows.Calls
 
@@ -39,40 +37,32 @@ type snapshot struct {
 
 // Open checks the settings and that the file exists. The file is loaded at first use, and again at
 // the first use after it has changed.
-func Open(config Config) (tabular.Database, error) {
+func Open(config Config) (*Database, error) {
 	config = config.withDefaults()
+	config.several = IsSeveral(config.Path)
 	err := config.validate()
 	if err == nil {
 		// DuckDB would take some relative paths for URLs.
 		config.Path, err = filepath.Abs(config.Path)
 	}
 	if err == nil {
-		err = checkFile(config.Path)
+		err = config.checkSource()
 	}
 	if err != nil {
 		return nil, unreadable(config, err)
 	}
-	return &database{config: config, calls: sqlrows.NewCalls()}, nil
-}
-
-func checkFile(path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return errors.New("it does not exist; check the path")
-	case err == nil && !info.Mode().IsRegular():
-		return errors.New("it is not a file")
-	}
-	return err
+	return &Database{config: config, calls: sqlrows.NewCalls()}, nil
 }
 
 func unreadable(config Config, err error) error {
 	return subjects.Errorf(subjects.CodeSourceError, "cannot read %s: %s", config.Path, err)
 }
 
-func (d *database) Dialect() tabular.Dialect { return duckengine.Dialect() }
+// Dialect is DuckDB's.
+func (d *Database) Dialect() tabular.Dialect { return duckengine.Dialect() }
 
-func (d *database) Schema(ctx context.Context) (tabular.Schema, error) {
+// Schema loads the files if need be, and lists their tables.
+func (d *Database) Schema(ctx context.Context) (tabular.Schema, error) {
 	return use(ctx, d, func(_ context.Context, e *engine) (tabular.Schema, error) {
 		schema := e.schema
 		schema.Tables, schema.Notes = slices.Clone(schema.Tables), slices.Clone(schema.Notes)
@@ -83,7 +73,8 @@ func (d *database) Schema(ctx context.Context) (tabular.Schema, error) {
 	})
 }
 
-func (d *database) Query(ctx context.Context, statement string, maxRows int) (subjects.Rows, error) {
+// Query runs a statement that the guard admits.
+func (d *Database) Query(ctx context.Context, statement string, maxRows int) (subjects.Rows, error) {
 	if err := sqlguard.CheckText(statement); err != nil {
 		return subjects.Rows{}, err
 	}
@@ -92,9 +83,11 @@ func (d *database) Query(ctx context.Context, statement string, maxRows int) (su
 	})
 }
 
-func (d *database) Version() string { return sqlrows.FileVersion(d.config.Path) }
+// Version changes when a file does, or comes or goes.
+func (d *Database) Version() string { return d.config.version() }
 
-func (d *database) Close() error {
+// Close stops the calls in hand, and frees the tables.
+func (d *Database) Close() error {
 	d.calls.Close()
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -103,7 +96,7 @@ func (d *database) Close() error {
 }
 
 // use runs work on the file as it is now.
-func use[T any](ctx context.Context, d *database, work func(context.Context, *engine) (T, error)) (T, error) {
+func use[T any](ctx context.Context, d *Database, work func(context.Context, *engine) (T, error)) (T, error) {
 	return sqlrows.Call(ctx, d.calls, func(ctx context.Context) (value T, err error) {
 		s, err := d.acquire()
 		if err != nil {
@@ -124,7 +117,7 @@ func use[T any](ctx context.Context, d *database, work func(context.Context, *en
 
 // acquire returns the snapshot of the file's present version, and starts to load it if need be. The
 // load belongs to no caller, so none can cancel it for the others.
-func (d *database) acquire() (*snapshot, error) {
+func (d *Database) acquire() (*snapshot, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if version := d.Version(); d.current == nil || d.current.version != version {
@@ -138,7 +131,7 @@ func (d *database) acquire() (*snapshot, error) {
 	return d.current, nil
 }
 
-func (d *database) fill(ctx context.Context, s *snapshot) {
+func (d *Database) fill(ctx context.Context, s *snapshot) {
 	defer d.release(s)
 	defer close(s.loaded)
 	s.engine, s.err = loadSteady(ctx, d.config)
@@ -149,14 +142,14 @@ func (d *database) fill(ctx context.Context, s *snapshot) {
 	}
 }
 
-func (d *database) release(s *snapshot) {
+func (d *Database) release(s *snapshot) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	s.leave()
 }
 
 // replace needs the mutex held.
-func (d *database) replace(next *snapshot) {
+func (d *Database) replace(next *snapshot) {
 	if d.current != nil {
 		d.current.leave()
 	}

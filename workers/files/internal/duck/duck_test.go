@@ -26,7 +26,7 @@ func write(t testing.TB, path, content string) string {
 	return path
 }
 
-func open(t *testing.T, config Config) *database {
+func open(t *testing.T, config Config) *Database {
 	t.Helper()
 	config.Table = "sales"
 	db, err := Open(config)
@@ -35,11 +35,11 @@ func open(t *testing.T, config Config) *database {
 	}
 	// Close waits for the engine, so a query that was not really stopped would hang the test.
 	t.Cleanup(func() { db.Close() })
-	return db.(*database)
+	return db
 }
 
 // openText opens content under the name in config.Path, or as a CSV file.
-func openText(t *testing.T, content string, config Config) *database {
+func openText(t *testing.T, content string, config Config) *Database {
 	t.Helper()
 	if config.Path == "" {
 		config.Path = "it's [1]*.CSV"

@@ -17,7 +17,7 @@ import (
 )
 
 // wantTable checks how a file was read. An empty note means that there must be none.
-func wantTable(t *testing.T, db *database, columns, rows, note string) {
+func wantTable(t *testing.T, db *Database, columns, rows, note string) {
 	t.Helper()
 	schema, err := db.Schema(t.Context())
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
-	"github.com/yoriai/yoriai/workers/internal/sqlrows"
 )
 
 const (
@@ -27,7 +26,7 @@ type draft struct {
 	version, dir, final string
 }
 
-func (d draft) current() bool { return sqlrows.FileVersion(d.config.Path) == d.version }
+func (d draft) current() bool { return d.config.version() == d.version }
 
 func (d draft) fill(ctx context.Context, e *engine) error {
 	scratch := filepath.Join(d.dir, "rows.csv")

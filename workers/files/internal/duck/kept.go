@@ -29,8 +29,8 @@ const (
 var errCannotKeep = errors.New("no copy of it can be kept on disk")
 
 func isLarge(config Config) bool {
-	info, err := os.Stat(config.Path)
-	return err == nil && (info.Size() >= largeBytes || isWorkbook(config.Path) && info.Size() >= largeWorkbookBytes)
+	all, packed := config.size()
+	return all >= largeBytes || packed >= largeWorkbookBytes
 }
 
 // about is what a kept copy needs beside its tables.
@@ -40,7 +40,8 @@ type about struct {
 		// Traits takes the place of the map, whose keys JSON cannot have.
 		Traits []keptTrait
 	}
-	Types map[string][]string
+	Types    map[string][]string
+	Findings Findings
 }
 
 type keptTrait struct {
@@ -59,7 +60,7 @@ func loadKept(ctx context.Context, config Config) (*engine, error) {
 	}
 	settings, _ := json.Marshal(config)
 	program, _ := os.Executable()
-	version := sqlrows.FileVersion(config.Path)
+	version := config.version()
 	root, family := filepath.Join(cache, "yoriai", "tables"), digest(string(settings))+"-"
 	dir := filepath.Join(root, family+digest(version+" "+sqlrows.FileVersion(program)))
 	defer sweep(root, family, dir)
@@ -74,8 +75,8 @@ func loadKept(ctx context.Context, config Config) (*engine, error) {
 		return nil, fmt.Errorf("%w (%w)", errCannotKeep, err)
 	}
 	var e *engine
-	info, err := os.Stat(config.Path)
-	inMemory := err == nil && info.Size() <= memoryFirstBytes
+	size, _ := config.size()
+	inMemory := size <= memoryFirstBytes
 	if inMemory {
 		if e, err = d.loadAndKeepLater(ctx); err == nil {
 			return e, nil
@@ -94,7 +95,7 @@ func loadKept(ctx context.Context, config Config) (*engine, error) {
 }
 
 func writeAbout(dir string, e *engine) error {
-	a := about{Types: e.types}
+	a := about{Types: e.types, Findings: e.findings}
 	a.Schema.Schema = e.schema
 	for column, trait := range e.schema.Traits {
 		a.Schema.Traits = append(a.Schema.Traits, keptTrait{column, trait})
@@ -120,7 +121,7 @@ func openKept(ctx context.Context, config Config, dir string) (*engine, error) {
 		return nil, err
 	}
 	a.Schema.Schema.Traits = e.schema.Traits
-	e.schema = a.Schema.Schema
+	e.schema, e.findings = a.Schema.Schema, a.Findings
 	for _, kept := range a.Schema.Traits {
 		e.schema.Traits[kept.Column] = kept.Trait
 	}
@@ -134,6 +135,9 @@ func openKept(ctx context.Context, config Config, dir string) (*engine, error) {
 			}
 		}
 		statements = append(statements, fmt.Sprintf(`CREATE VIEW %[1]s AS SELECT %[2]s FROM %[3]s.main.%[1]s`, sqlguard.QuoteName(table.Name), strings.Join(selected, ", "), keptCatalog))
+	}
+	if config.several {
+		statements = append(statements, fmt.Sprintf("CREATE VIEW %[1]s AS FROM %[2]s.main.%[1]s", sharedTable, keptCatalog))
 	}
 	if err = e.Load(ctx, strings.Join(statements, "; ")); err == nil {
 		err = e.seal(ctx)

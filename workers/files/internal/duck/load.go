@@ -12,7 +12,6 @@ import (
 	"github.com/yoriai/yoriai/workers/files/internal/cells"
 	"github.com/yoriai/yoriai/workers/internal/duckengine"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
-	"github.com/yoriai/yoriai/workers/internal/sqlrows"
 	"github.com/yoriai/yoriai/workers/internal/tabular"
 )
 
@@ -25,7 +24,8 @@ const (
 // engine is a DuckDB that holds one file's tables.
 type engine struct {
 	*duckengine.Engine
-	schema tabular.Schema
+	schema   tabular.Schema
+	findings Findings
 	// types are those of each table's columns, where they were settled from text.
 	types map[string][]string
 	// narrow says that decimals may be stored so, since they will be read through views that widen them.
@@ -51,9 +51,9 @@ func loadSteady(ctx context.Context, config Config) (e *engine, err error) {
 		}
 	}()
 	for range loadAttempts {
-		before := sqlrows.FileVersion(config.Path)
+		before := config.version()
 		e, err := load(ctx, config)
-		switch steady := sqlrows.FileVersion(config.Path) == before; {
+		switch steady := config.version() == before; {
 		case steady && err != nil:
 			return nil, unreadable(config, err)
 		case steady:
@@ -66,7 +66,7 @@ func loadSteady(ctx context.Context, config Config) (e *engine, err error) {
 }
 
 func load(ctx context.Context, config Config) (*engine, error) {
-	if err := checkFile(config.Path); err != nil {
+	if err := config.checkSource(); err != nil {
 		return nil, err
 	}
 	var notes []string
@@ -107,6 +107,9 @@ var literalGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // fill makes the file's tables. scratch, if not "", is a file that it may write.
 func (e *engine) fill(ctx context.Context, config Config, scratch string) error {
+	if config.several {
+		return e.fillSeveral(ctx, config)
+	}
 	if extension(config.Path) == ".parquet" {
 		create := "CREATE TABLE " + sqlguard.QuoteName(config.Table) + " AS FROM read_parquet(?, hive_partitioning = false)"
 		if err := e.Load(ctx, create, literalGlob.Replace(config.Path)); err != nil {
@@ -125,11 +128,7 @@ func (e *engine) fill(ctx context.Context, config Config, scratch string) error 
 	}
 	e.schema.Notes = notes
 	for _, table := range tables {
-		var columns []duckengine.Column
-		for _, column := range table.Columns {
-			columns = append(columns, duckengine.Column{Name: column.Name, Type: column.Type, Scale: column.Scale})
-		}
-		if err := e.Create(ctx, table.name, columns, func(add func([]sql.NullString) error) error { return table.Rows(ctx, add) }); err != nil {
+		if err := e.create(ctx, table); err != nil {
 			return err
 		}
 		if err := e.describe(ctx, config, table); err != nil {
@@ -137,6 +136,14 @@ func (e *engine) fill(ctx context.Context, config Config, scratch string) error 
 		}
 	}
 	return nil
+}
+
+func (e *engine) create(ctx context.Context, table namedTable) error {
+	var columns []duckengine.Column
+	for _, column := range table.Columns {
+		columns = append(columns, duckengine.Column{Name: column.Name, Type: column.Type, Scale: column.Scale})
+	}
+	return e.Create(ctx, table.name, columns, func(add func([]sql.NullString) error) error { return table.Rows(ctx, add) })
 }
 
 // describe adds a table that has been made to the schema.

@@ -105,7 +105,7 @@ func (c Config) stack(ctx context.Context, sheets []datedSheet) (cells.Table, er
 	if !dated || len(sheets) > 1 && !slices.ContainsFunc(sheets, func(s datedSheet) bool { return !s.isOfAnotherMonth(ctx) }) {
 		c.settleYears(ctx, sheets)
 		for i := range sheets {
-			sheets[i].addPeriod(isJapanese(first.Table))
+			sheets[i].addPeriod(isJapanese(first.Table), "sheet")
 		}
 	}
 	var tables []cells.Table
@@ -296,8 +296,8 @@ func crossesNewYear(months []int) bool {
 	return december >= 0 && january >= 0 && (january-december == 1 || december-january == 1 && len(order) > 2)
 }
 
-// addPeriod gives the sheet a column for each part of its period.
-func (s *datedSheet) addPeriod(japanese bool) {
+// addPeriod gives the sheet a column for each part of its period. Its note calls it a sheet or a file, as of says.
+func (s *datedSheet) addPeriod(japanese bool, of string) {
 	l, p := lang.English, s.period
 	if japanese {
 		l = lang.Japanese
@@ -331,5 +331,5 @@ func (s *datedSheet) addPeriod(japanese bool) {
 			remedy = "; set sheet_dates to fiscal if the years are fiscal"
 		}
 	}
-	s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("the period in a sheet's name is read as %s%s", strings.Join(added, " and "), remedy))
+	s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("the period in a %s's name is read as %s%s", of, strings.Join(added, " and "), remedy))
 }
