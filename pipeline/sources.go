@@ -37,28 +37,57 @@ func Load(path string) (*Config, error) {
 	return (*Config)(cfg), nil
 }
 
+// Data says what became of a path, where that is not one agent for each file.
+type Data struct {
+	// Skipped are the files that look like data but are of no kind that can be read.
+	Skipped []string
+	// Joined are the files that are part of one table.
+	Joined []JoinedFile
+	// Notes say why a long series of files is not.
+	Notes []string
+}
+
+// JoinedFile is a file that is read as part of Agent. Name is the one that it would have by itself.
+type JoinedFile struct{ Name, Path, Agent string }
+
 // AddData adds the agents of a path. A table file or a SQLite file becomes an agent named after it.
 // In a folder, with its sub-folders, each such file does, and the documents become one agent more.
-// It returns the files that look like data but are of no kind that can be read.
+// A pattern is one agent, and so is a series of over 48 files that are named alike, of one shape, and
+// of different dates. It returns the files that look like data but are of no kind that can be read.
 func (c *Config) AddData(path string) (skipped []string, err error) {
+	data, err := c.AddPath(path)
+	return data.Skipped, err
+}
+
+// AddPath is AddData, and also tells which files were joined.
+func (c *Config) AddPath(path string) (data Data, err error) {
 	cfg := (*config.Config)(c)
 	if path, err = filepath.Abs(path); err != nil {
-		return nil, err
+		return data, err
 	}
 	info, err := os.Stat(path)
-	if err != nil {
-		return nil, config.Errorf("cannot read the data: %v", err)
-	}
-	if info.IsDir() {
-		return addFolder(cfg, path)
+	switch {
+	case err != nil && files.IsSeveral(path):
+		return data, add(cfg, sharedName(path), config.Source{Kind: "files", Path: path})
+	case err != nil:
+		return data, config.Errorf("cannot read the data: %v", err)
+	case info.IsDir():
+		err = data.addFolder(cfg, path)
+		return data, err
 	}
 	if source, ok := tableSource(path); ok {
-		return nil, add(cfg, path, source)
+		return data, add(cfg, path, source)
 	}
 	if documents.Reads(path) {
-		return nil, add(cfg, path, config.Source{Kind: "documents", Path: path})
+		return data, add(cfg, path, config.Source{Kind: "documents", Path: path})
 	}
-	return nil, config.Errorf("%s is none of CSV, TSV, .xlsx, Parquet, JSON Lines, SQLite, PDF, DOCX, HTML, Markdown and text; save it as one of those", path)
+	return data, config.Errorf("%s is none of CSV, TSV, .xlsx, Parquet, JSON Lines, SQLite, PDF, DOCX, HTML, Markdown and text; save it as one of those", path)
+}
+
+// AddJoined makes a joined file an agent of its own too. It is for a process that asks that agent by
+// name: to other questions its rows would be in two sources.
+func (c *Config) AddJoined(file JoinedFile) error {
+	return (*config.Config)(c).AddSource(file.Name, config.Source{Kind: "files", Path: file.Path})
 }
 
 func tableSource(path string) (config.Source, bool) {
@@ -68,18 +97,19 @@ func tableSource(path string) (config.Source, bool) {
 	return config.Source{Kind: "sql", Driver: "sqlite", DSN: path}, !documents.Reads(path) && sqldb.IsSQLite(path)
 }
 
-func addFolder(cfg *config.Config, folder string) (skipped []string, err error) {
-	tables, entries, hasDocuments := 0, 0, false
+func (d *Data) addFolder(cfg *config.Config, folder string) error {
+	var tables []table
+	entries, hasDocuments := 0, false
 	// The separator makes a folder that is a link be followed.
 	root := folder + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		hidden := path != root && (strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "~$") || entry.Name() == "__MACOSX")
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		hidden := path != root && files.IsHidden(entry.Name())
 		entries++
 		switch {
 		case err != nil:
 			return config.Errorf("cannot read the data: %v", err)
-		case entries > maxEntries || tables > maxTables:
-			return config.Errorf("%s has over %d tables or %d files; give a smaller folder", folder, maxTables, maxEntries)
+		case entries > maxEntries:
+			return config.Errorf("%s has over %d files; give a smaller folder", folder, maxEntries)
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
 		case hidden || entry.IsDir():
@@ -87,39 +117,46 @@ func addFolder(cfg *config.Config, folder string) (skipped []string, err error) 
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			if source, ok := tableSource(path); ok {
-				tables++
-				return add(cfg, path, source)
+				tables = append(tables, table{path: path, source: source})
+				return nil
 			}
 		}
 		hasDocuments = hasDocuments || documents.Reads(path)
 		if slices.Contains([]string{".xls", ".ods", ".doc", ".pptx", ".gz", ".zip"}, strings.ToLower(filepath.Ext(path))) {
-			skipped = append(skipped, path)
+			d.Skipped = append(d.Skipped, path)
 		}
 		return nil
 	})
+	if err == nil {
+		err = d.addTables(cfg, folder, tables)
+	}
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case hasDocuments:
-		return skipped, add(cfg, folder+".documents", config.Source{Kind: "documents", Path: folder})
-	case tables == 0:
-		return nil, config.Errorf("%s has no CSV, TSV, .xlsx, Parquet, JSON Lines, SQLite, PDF, DOCX, HTML, Markdown or text file", folder)
+		return add(cfg, folder+".documents", config.Source{Kind: "documents", Path: folder})
+	case len(tables) == 0:
+		return config.Errorf("%s has no CSV, TSV, .xlsx, Parquet, JSON Lines, SQLite, PDF, DOCX, HTML, Markdown or text file", folder)
 	}
-	return skipped, nil
+	return nil
 }
 
-// add names an agent after its file. If that name is taken, its folder's comes before it, and then a
-// number after it. The same file given twice is one agent.
+// add names an agent after its file. The same file given twice is one agent.
 func add(cfg *config.Config, path string, source config.Source) error {
 	if cfg.HasSource(source) {
 		return nil
 	}
+	return cfg.AddSource(freeName(path, cfg.Has), source)
+}
+
+// freeName is a file's name. If that is taken, its folder's comes before it, and then a number after it.
+func freeName(path string, taken func(name string) bool) string {
 	name := config.NameOf(path)
-	if cfg.Has(name) {
+	if taken(name) {
 		name = config.NameOf(filepath.Dir(path) + "_" + filepath.Base(path))
 	}
-	for n, base := 2, name; cfg.Has(name); n++ {
+	for n, base := 2, name; taken(name); n++ {
 		name = fmt.Sprintf("%s_%d", base, n)
 	}
-	return cfg.AddSource(name, source)
+	return name
 }

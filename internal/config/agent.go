@@ -66,6 +66,8 @@ type Source struct {
 	Path   string `yaml:"path,omitempty"`
 	Driver string `yaml:"driver,omitempty"`
 	DSN    string `yaml:"dsn,omitempty"`
+	// NamedLike picks one series of files out of the folder at Path.
+	NamedLike string `yaml:"named_like,omitempty"`
 }
 
 // AddSource adds an agent as if it had been written in the file.

@@ -38,3 +38,12 @@ func New(c Config, env workers.Env) (workers.Agent, error) {
 
 // Reads reports whether a file is a table, by its extension.
 func Reads(path string) bool { return duck.Reads(path) }
+
+// IsSeveral reports whether path is a folder or a pattern.
+func IsSeveral(path string) bool { return duck.IsSeveral(path) }
+
+// IsHidden reports whether a name is of a file or a folder that programs leave beside the user's own.
+func IsHidden(name string) bool { return duck.IsHidden(name) }
+
+// Series gives what the names of one series of exports have in common, such as sales_*_*.csv.
+func Series(name string) string { return duck.Series(name) }

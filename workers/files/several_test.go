@@ -208,6 +208,11 @@ func TestFilesWithoutDatesTakeThemFromTheirNames(t *testing.T) {
 	}
 }
 
+func TestDatesWrittenAsDigitsAreTheFilesOwn(t *testing.T) {
+	const row = "売上日,売上\n20240131,5\n"
+	wantRows(t, costs(t, folderOf(t, "202401.csv", row, "202402.csv", row)), "FROM costs", "[[20240131 5] [20240131 5]] rows_shared")
+}
+
 func TestParquetFilesAreOneTable(t *testing.T) {
 	dir := folderOf(t, "README.md", "Exports")
 	write := func(name, rows string) {

@@ -50,6 +50,8 @@ type Config struct {
 	Cache *bool `yaml:"cache"`
 	// FileColumn names a new column that has each row's file, where there are several.
 	FileColumn string `yaml:"file_column"`
+	// NamedLike keeps, of several files, those whose path differs from this one only in numbers and months.
+	NamedLike string `yaml:"named_like"`
 
 	// several says that Path was a folder or a pattern when it was opened.
 	several bool
@@ -86,8 +88,8 @@ func (c Config) validate() error {
 	switch {
 	case !c.several && !Reads(c.Path):
 		return errors.New("it must be a folder that exists, a pattern, or a file whose name ends in .csv, .tsv, .xlsx, .xlsm, .parquet, .jsonl or .ndjson")
-	case !c.several && c.FileColumn != "":
-		return errors.New("file_column is for a folder or a pattern; remove the setting")
+	case !c.several && (c.FileColumn != "" || c.NamedLike != ""):
+		return errors.New("file_column and named_like are for a folder or a pattern; remove the setting")
 	case c.Table == "":
 		return errors.New("its table needs a name")
 	case unknownZone != nil || c.Timezone == "Local":

@@ -2,8 +2,11 @@ package duck
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,4 +70,40 @@ func sameGrain(a, b dates.TitlePeriod) bool {
 		return [5]bool{p.Year > 0, p.Quarter > 0, p.Month > 0, p.Day > 0, p.Fiscal}
 	}
 	return parts(a) == parts(b)
+}
+
+// digitDates names the columns of numbers that are dates such as 20240131 or 202401 in every file.
+func digitDates(ctx context.Context, parts []cells.Part) (names []string) {
+	for _, column := range parts[0].Columns {
+		if !slices.ContainsFunc(parts, func(p cells.Part) bool { return !startsWithDigitDates(ctx, p.Table, column.Name) }) {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+var (
+	digitDate  = regexp.MustCompile(`^(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?$`)
+	errSampled = errors.New("enough rows were seen")
+)
+
+// startsWithDigitDates looks at a column's first rows. A table without rows does not speak against it.
+func startsWithDigitDates(ctx context.Context, table cells.Table, name string) bool {
+	const sample = 100
+	at := slices.IndexFunc(table.Columns, func(c cells.Column) bool { return strings.EqualFold(c.Name, name) })
+	rows, found, others := 0, 0, 0
+	// A fault in the rows is reported when they are loaded.
+	_ = table.Rows(ctx, func(row []sql.NullString) error {
+		rows++
+		if digitDate.MatchString(row[at].String) {
+			found++
+		} else if row[at].Valid {
+			others++
+		}
+		if others > 0 || rows == sample {
+			return errSampled
+		}
+		return nil
+	})
+	return others == 0 && (found > 0 || rows == 0)
 }

@@ -66,6 +66,14 @@ func list(config Config) (*listing, error) {
 	if err := l.search("", pattern, 0); err != nil {
 		return nil, err
 	}
+	if config.NamedLike != "" {
+		series := withoutExtension(Series(config.NamedLike))
+		unlike := func(name string) bool { return withoutExtension(Series(name)) != series }
+		l.files = slices.DeleteFunc(l.files, func(file member) bool {
+			return unlike(file.name) || extension(file.name) != extension(config.NamedLike)
+		})
+		l.unread = slices.DeleteFunc(l.unread, unlike)
+	}
 	switch {
 	case len(l.files) > MaxFiles:
 		return nil, fmt.Errorf("it has %d files, and one table may have %d; narrow the path, or put the older files together", len(l.files), MaxFiles)

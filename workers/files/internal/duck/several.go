@@ -28,6 +28,9 @@ type Findings struct {
 	First, Second string
 	// Unread are the files that may hold rows, but are of no kind that can be read.
 	Unread []string
+	// Overlaps has each column that may date the rows, with two files that share a date in it, or "".
+	// It is filled in only for NamedLike.
+	Overlaps map[string]string
 }
 
 // stacked is a table of several files that has been made, with its origin column.
@@ -35,6 +38,8 @@ type stacked struct {
 	cells.Table
 	// files gives the name for each value of origin.
 	files map[string]string
+	// digitDates are the columns of numbers that hold dates.
+	digitDates []string
 }
 
 // fillSeveral makes one table of a folder or a pattern. It fails rather than leave out a file's rows.
@@ -59,7 +64,7 @@ func (e *engine) fillSeveral(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if err := e.compareFiles(ctx, config.Table, table); err != nil {
+	if err := e.compareFiles(ctx, config, table); err != nil {
 		return err
 	}
 	e.findings.Unread = found.unread
@@ -104,9 +109,13 @@ func (e *engine) stackInspected(ctx context.Context, config Config, files []memb
 	if _, err := cells.CheckHeadings(parts); err != nil {
 		return stacked{}, fmt.Errorf("%w; %s", err, unlikeRemedy)
 	}
-	dated, err := config.dateFiles(ctx, parts)
-	if err != nil {
-		return stacked{}, err
+	var dated []string
+	digits := digitDates(ctx, parts)
+	if len(digits) == 0 {
+		var err error
+		if dated, err = config.dateFiles(ctx, parts); err != nil {
+			return stacked{}, err
+		}
 	}
 	if err := config.checkFileColumn(parts[0]); err != nil {
 		return stacked{}, err
@@ -129,7 +138,7 @@ func (e *engine) stackInspected(ctx context.Context, config Config, files []memb
 	}
 	table.Columns = table.Columns[1:] // origin is about to be dropped
 	table.Notes = slices.Concat(dated, retyped, fewNotes(append(notes, gatherNotes(parts)...)))
-	return stacked{table, names}, nil
+	return stacked{table, names, digits}, nil
 }
 
 // inspectMember gives the one table of a file, with all its notes.
@@ -155,7 +164,8 @@ func inspectMember(ctx context.Context, config Config, file member) (cells.Table
 
 // of gives the settings for one of several files, and checks that they suit its kind.
 func (c Config) of(file member) (Config, error) {
-	c.Path, c.several, c.FileColumn = file.path, false, ""
+	c.Path, c.several = file.path, false
+	c.FileColumn, c.NamedLike = "", ""
 	if !isWorkbook(file.path) {
 		c.Sheets, c.SheetDates = nil, ""
 	}

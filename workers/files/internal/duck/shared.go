@@ -17,11 +17,16 @@ const sharedTable = `"shared.rows"`
 
 // compareFiles finds the rows that files share, and then drops the origin column. Equal rows within
 // one file are left alone: two customers may buy the same thing on one day.
-func (e *engine) compareFiles(ctx context.Context, name string, table stacked) error {
-	from, file := sqlguard.QuoteName(name), sqlguard.QuoteName(origin)
+func (e *engine) compareFiles(ctx context.Context, config Config, table stacked) error {
+	from, file := sqlguard.QuoteName(config.Table), sqlguard.QuoteName(origin)
 	columns, err := e.Columns(ctx, fmt.Sprintf("SELECT * EXCLUDE (%s) FROM %s", file, from))
 	if err != nil {
 		return err
+	}
+	if config.NamedLike != "" {
+		if err := e.findOverlaps(ctx, config.Table, table, columns); err != nil {
+			return err
+		}
 	}
 	var names []string
 	for _, column := range columns {
