@@ -5,36 +5,71 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"sync/atomic"
 
 	"github.com/yoriai/yoriai/internal/config"
 	"github.com/yoriai/yoriai/internal/gateway"
-	"github.com/yoriai/yoriai/internal/gateway/slack"
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// door is where the gateway will serve HTTP. It is nil if that is nowhere.
+// door is where the gateway serves HTTP. It is nil if that is nowhere.
 type door struct {
 	listener net.Listener
-	settings config.HTTP
 	used     bool
+	// routes are those of the configuration in force. A request keeps the ones that it began with.
+	routes atomic.Pointer[http.Handler]
 }
 
-func (p *process) openDoor() (_ *door, err error) {
+func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) { (*d.routes.Load()).ServeHTTP(w, r) }
+
+func (d *door) route(routes http.Handler) {
+	if d != nil {
+		d.routes.Store(&routes)
+	}
+}
+
+func (p *process) openDoor() error {
 	if p.HTTP == "" {
-		return nil, nil
+		return nil
 	}
 	if !p.runs(Gateway) {
-		return nil, config.Errorf("--http is for the gateway role; add that to --roles, or use --monitor for /metrics, /healthz and /readyz")
+		return config.Errorf("--http is for the gateway role; add that to --roles, or use --monitor for /metrics, /healthz and /readyz")
 	}
-	d := &door{}
-	if d.settings, err = p.cfg.HTTP(); err != nil {
+	settings, err := p.httpSettings()
+	if err != nil {
+		return err
+	}
+	listener, err := gateway.Listen(p.HTTP, settings)
+	if err := p.listening("http", listener, err); err != nil {
+		return err
+	}
+	p.door = &door{listener: listener}
+	routes, err := p.routes()
+	p.door.route(routes)
+	return err
+}
+
+func (p *process) httpSettings() (config.HTTP, error) {
+	settings, err := p.cfg.HTTP()
+	if callers, _ := p.cfg.Callers(); err == nil && len(settings.Keys) == 0 && !callers.Admits(subjects.DefaultCaller) {
+		err = config.Errorf("nobody could ask over HTTP; give a caller api_keys, or list the caller %s", subjects.DefaultCaller)
+	}
+	return settings, err
+}
+
+// routes makes the gateway's handler from p's configuration. It is nil if there is no door.
+func (p *process) routes() (http.Handler, error) {
+	if p.door == nil {
+		return nil, nil
+	}
+	settings, err := p.httpSettings()
+	if err != nil {
 		return nil, err
 	}
-	if callers, _ := p.cfg.Callers(); len(d.settings.Keys) == 0 && !callers.Admits(subjects.DefaultCaller) {
-		return nil, config.Errorf("nobody could ask over HTTP; give a caller api_keys, or list the caller %s", subjects.DefaultCaller)
-	}
-	d.listener, err = gateway.Listen(p.HTTP, d.settings)
-	return d, p.listening("http", d.listener, err)
+	return gateway.Handler(p.door.listener.Addr(), gateway.Config{
+		Settings: settings, Conn: p.Conn, Names: p.journal.Names, Monitor: p.monitor, Log: p.Logger,
+	})
 }
 
 func (d *door) closeUnused() {
@@ -53,12 +88,9 @@ func (p *process) listening(purpose string, listener net.Listener, err error) er
 	return err
 }
 
-func (p *process) startGateway(ctx context.Context, d *door, bridge *slack.Config) error {
-	if d != nil {
-		d.used = true
-		gateway.Start(ctx, &p.group, d.listener, gateway.Config{
-			Settings: d.settings, Conn: p.Conn, Names: p.journal.Names, Monitor: p.monitor, Drain: p.Drain, Log: p.Logger,
-		})
+func (p *process) serveHTTP(lifetime context.Context) {
+	if p.door != nil {
+		p.door.used = true
+		gateway.Serve(lifetime, &p.requests, p.door.listener, p.door, p.Drain, p.Logger)
 	}
-	return p.startSlack(ctx, bridge)
 }

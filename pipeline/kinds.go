@@ -131,7 +131,8 @@ func (a agent) close(log *slog.Logger) {
 // own returns the configured agents whose workers run in this process.
 func (p *process) own() ([]config.Agent, error) {
 	for _, name := range p.Agents {
-		if !p.cfg.Has(name) {
+		// An agent may be taken out of the file while its worker runs.
+		if !p.cfg.Has(name) && !p.reloaded {
 			return nil, config.Errorf("the configuration has no agent %q", name)
 		}
 	}

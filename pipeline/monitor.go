@@ -17,8 +17,8 @@ func (p *process) observe(ctx context.Context) (context.Context, error) {
 	return observe.With(ctx, p.observer), err
 }
 
-// startMonitor serves from before the sources are read until the roles have drained.
-func (p *process) startMonitor(ctx context.Context) error {
+// startMonitor serves from before the sources are read until probing ends, after the roles have drained.
+func (p *process) startMonitor(ctx, probing context.Context) error {
 	p.monitor = p.observer.Monitor(func() string {
 		switch {
 		case ctx.Err() != nil:
@@ -38,6 +38,6 @@ func (p *process) startMonitor(ctx context.Context) error {
 	if err := p.listening("monitor", listener, err); err != nil {
 		return err
 	}
-	gateway.Serve(p.closing, &p.closers, listener, p.monitor, 0, p.Logger)
+	gateway.Serve(probing, &p.probes, listener, p.monitor, 0, p.Logger)
 	return nil
 }

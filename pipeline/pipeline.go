@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -21,10 +19,10 @@ import (
 	"github.com/yoriai/yoriai/internal/broker"
 	"github.com/yoriai/yoriai/internal/cards"
 	"github.com/yoriai/yoriai/internal/config"
+	"github.com/yoriai/yoriai/internal/gateway/slack"
 	"github.com/yoriai/yoriai/internal/journal"
 	"github.com/yoriai/yoriai/internal/llm"
 	"github.com/yoriai/yoriai/internal/nodes"
-	"github.com/yoriai/yoriai/internal/observe"
 	"github.com/yoriai/yoriai/router"
 	"github.com/yoriai/yoriai/router/graphs"
 	"github.com/yoriai/yoriai/router/supervisor"
@@ -87,6 +85,13 @@ type Options struct {
 	// Drain, if set, replaces the configuration's drain_timeout.
 	Drain time.Duration
 
+	// Reload, if set, delivers configurations to take up while running. The roles start anew from each,
+	// and then the old ones drain. One with a fault is refused whole, and the last good one goes on.
+	// The nats, tracing and http.tls settings stay as they were at the start.
+	Reload <-chan *Config
+	// Reloaded, if set, hears of each one: nil once it is in force, or else why it was refused.
+	Reloaded func(error)
+
 	// Tests replace the planner, shorten the time between heartbeats, and shrink the journal.
 	planner     router.Planner
 	pulse       time.Duration
@@ -124,46 +129,67 @@ func Run(ctx context.Context, cfg *Config, options Options) (err error) {
 		return err
 	}
 	defer p.journal.Close()
+	p.journal.Confine(journal.Duties{Router: p.runs(Router), Aggregator: p.runs(Aggregator)})
 
 	closed := p.Conn.StatusChanged(nats.CLOSED)
 	defer p.Conn.RemoveStatusListener(closed)
-	p.closing, p.stopClosing = context.WithCancel(context.WithoutCancel(ctx))
-	defer p.close()
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	if err := p.start(running); err != nil && ctx.Err() == nil {
+	lifetime, stop := context.WithCancel(ctx)
+	probing, stopProbes := context.WithCancel(context.WithoutCancel(ctx))
+	running := p.begin(lifetime)
+	defer func() {
+		stop()
+		p.shutDown(stopProbes)
+	}()
+	if err := p.startMonitor(lifetime, probing); err != nil {
+		return err
+	}
+	if err := p.start(running, lifetime); err != nil && ctx.Err() == nil {
 		return err
 	}
 	p.serving.Store(true)
 	if p.Ready != nil && ctx.Err() == nil {
 		p.Ready(p.Conn)
 	}
-	select {
-	case <-ctx.Done():
-	case <-closed:
+	for first, changes := p.cfg, p.Reload; ctx.Err() == nil; {
+		select {
+		case changed, open := <-changes:
+			if !open {
+				changes = nil
+				continue
+			}
+			p = p.reload(lifetime, changed, options, first)
+		case <-closed:
+			if ctx.Err() == nil {
+				return fmt.Errorf("the connection to NATS was closed: %w", cmp.Or(p.Conn.LastError(), nats.ErrConnectionClosed))
+			}
+		case <-ctx.Done():
+		}
 	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return fmt.Errorf("the connection to NATS was closed: %w", cmp.Or(p.Conn.LastError(), nats.ErrConnectionClosed))
+	return nil
 }
 
-// process is the parts that one Run has made.
+// process is the parts that a Run has made from one configuration.
 type process struct {
 	Options
+	*host
 	cfg     *config.Config
 	journal *journal.Journal
 	model   *llm.Client
 	agents  []agent
+	// cards is nil in a process that is only a gateway.
+	cards *cards.Store
+	// reloaded says that it follows another in the same Run.
+	reloaded bool
+	// described has an event for each source that is waited for.
+	described []<-chan struct{}
 	// group holds the router and the workers. The aggregator and the cards, in closers, outlast
 	// them, so that work which finishes during the drain is still answered.
 	group, closers sync.WaitGroup
 	closing        context.Context
 	stopClosing    context.CancelFunc
-
-	observer *observe.Observer
-	monitor  http.Handler
-	serving  atomic.Bool
+	// stopRoles stops all of group but the agents' workers, each of which has its own in stopWorker.
+	stopRoles  context.CancelFunc
+	stopWorker map[string]context.CancelFunc
 }
 
 func newProcess(cfg *Config, options Options) (*process, config.NATS, error) {
@@ -172,7 +198,7 @@ func newProcess(cfg *Config, options Options) (*process, config.NATS, error) {
 			return nil, config.NATS{}, config.Errorf("there is no role %q; the roles are router, workers, aggregator and gateway", role)
 		}
 	}
-	p := &process{cfg: (*config.Config)(cmp.Or(cfg, &Config{})), Options: options}
+	p := &process{cfg: (*config.Config)(cmp.Or(cfg, &Config{})), Options: options, host: &host{}}
 	p.Logger, p.Drain = cmp.Or(p.Logger, slog.Default()), cmp.Or(p.Drain, p.cfg.DrainTimeout())
 	settings, err := p.cfg.NATS()
 	settings.URL, settings.JournalSize = cmp.Or(p.URL, settings.URL), cmp.Or(p.journalSize, settings.JournalSize)
@@ -190,8 +216,20 @@ func (p *process) connect(settings config.NATS) (*broker.Broker, error) {
 	}
 }
 
-// close waits for the roles, whose context must have ended, and then closes what they used.
+// begin returns the context of p's roles. Call close when they are to end.
+func (p *process) begin(lifetime context.Context) (running context.Context) {
+	p.closing, p.stopClosing = context.WithCancel(context.WithoutCancel(lifetime))
+	p.stopWorker = map[string]context.CancelFunc{}
+	running, p.stopRoles = context.WithCancel(lifetime)
+	return running
+}
+
+// close stops the roles, waits for them to drain, and then closes what they used.
 func (p *process) close() {
+	p.stopRoles()
+	for _, stop := range p.stopWorker {
+		stop()
+	}
 	p.group.Wait()
 	p.stopClosing()
 	p.closers.Wait()
@@ -203,10 +241,8 @@ func (p *process) close() {
 	}
 }
 
-func (p *process) start(ctx context.Context) error {
-	if err := p.startMonitor(ctx); err != nil {
-		return err
-	}
+// start starts the first process of a Run. Its roles last until ctx ends, and the listener for lifetime.
+func (p *process) start(ctx, lifetime context.Context) error {
 	if err := p.build(); err != nil {
 		return err
 	}
@@ -215,55 +251,66 @@ func (p *process) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	door, err := p.openDoor()
+	err = p.openDoor()
+	defer p.door.closeUnused()
 	if err != nil {
 		return err
 	}
-	defer door.closeUnused()
+	if err := p.prepare(ctx, bridge); err != nil {
+		return err
+	}
+	if err := p.startWorkers(lifetime); err != nil {
+		return err
+	}
+	patience, cancel := context.WithTimeout(ctx, slowSource)
+	defer cancel()
+	awaitAll(patience, p.described)
+	if p.runs(Router) || p.runs(Aggregator) {
+		if err := p.startPlanning(ctx, p.cards); err != nil {
+			return err
+		}
+	}
+	p.serveHTTP(lifetime)
+	if err := p.startSlack(ctx, bridge); err != nil {
+		return err
+	}
+	awaitAll(ctx, p.described)
+	return nil
+}
+
+// prepare makes sure of the streams and the cards, as far as this process needs them.
+func (p *process) prepare(ctx context.Context, bridge *slack.Config) (err error) {
 	onlyGateway := len(p.agents) == 0 && !p.runs(Router) && !p.runs(Aggregator)
 	if onlyGateway && bridge == nil {
 		// HTTP alone needs no more rights than its callers have.
-		return p.startGateway(ctx, door, bridge)
+		return nil
 	}
-	p.journal.Confine(journal.Duties{Router: p.runs(Router), Aggregator: p.runs(Aggregator)})
-	if err := p.journal.Prepare(ctx); err != nil {
+	if err := p.journal.Prepare(ctx); err != nil || onlyGateway {
 		return err
 	}
-	if onlyGateway {
-		return p.startGateway(ctx, door, bridge)
-	}
-	store, err := cards.Open(ctx, p.journal)
-	if err != nil {
+	if p.cards, err = cards.Open(ctx, p.journal); err != nil {
 		return err
 	}
-	store.Pulse = cmp.Or(p.pulse, store.Pulse)
-	var described []<-chan struct{}
+	p.cards.Pulse = cmp.Or(p.pulse, p.cards.Pulse)
+	return nil
+}
+
+func (p *process) startWorkers(lifetime context.Context) error {
 	for _, a := range p.agents {
+		ctx, stop := context.WithCancel(lifetime)
+		p.stopWorker[a.name] = stop
 		remote := p.isRemote(a.name)
 		done, err := workers.Start(ctx, &p.group, workers.Config{
-			Name: a.name, Agent: a.Agent, Settings: a.settings, Journal: p.journal, Cards: store, Remote: remote, Drain: p.Drain, Log: p.Logger,
+			Name: a.name, Agent: a.Agent, Settings: a.settings, Journal: p.journal, Cards: p.cards, Remote: remote, Drain: p.Drain, Log: p.Logger,
 		})
 		if err != nil {
 			return err
 		}
-		if !remote || !p.Eager {
-			described = append(described, done)
+		// A reload has given each server its time already.
+		if !remote || !p.Eager && !p.reloaded {
+			p.described = append(p.described, done)
 		}
 	}
-	patience, cancel := context.WithTimeout(ctx, slowSource)
-	defer cancel()
-	awaitAll(patience, described)
-	if p.runs(Router) || p.runs(Aggregator) {
-		if err := p.startPlanning(ctx, store); err != nil {
-			return err
-		}
-	}
-	if p.runs(Gateway) {
-		if err := p.startGateway(ctx, door, bridge); err != nil {
-			return err
-		}
-	}
-	awaitAll(ctx, described)
 	return nil
 }
 

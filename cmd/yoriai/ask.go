@@ -106,7 +106,7 @@ func (f *flags) ask(ctx context.Context, q subjects.Question, show func(client.C
 		return config.Errorf("%v", err)
 	}
 	f.ownStore = q.Thread != "" || wire.IsWorkflow(q)
-	f.eager = true
+	f.eager, f.named = true, q.Agents
 	return f.asCaller(ctx, func(c client.Client) error {
 		progress := newProgress(os.Stderr)
 		answer, err := c.Ask(ctx, q, progress.update)

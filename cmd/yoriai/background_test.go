@@ -22,6 +22,8 @@ type background struct {
 	stdout, stderr bytes.Buffer
 	// silent is closed when standard error ends.
 	silent chan struct{}
+	// lines has the first lines of standard error that cmdLogged has not read, and is closed at its end.
+	lines chan string
 }
 
 func (b *background) wait() error {
@@ -38,7 +40,7 @@ func backgrounds(ts *testscript.TestScript) map[string]*background {
 func cmdStart(ts *testscript.TestScript, _ bool, args []string) {
 	name, pattern := args[0], regexp.MustCompile(args[1])
 	ctx, kill := context.WithTimeout(context.Background(), 3*time.Minute)
-	b := &background{command: exec.CommandContext(ctx, args[2], args[3:]...), silent: make(chan struct{})}
+	b := &background{command: exec.CommandContext(ctx, args[2], args[3:]...), silent: make(chan struct{}), lines: make(chan string, 1000)}
 	b.command.Dir, b.command.Stdout = ts.MkAbs("."), &b.stdout
 	for _, variable := range []string{"XDG_STATE_HOME", "GORACE", "GOCOVERDIR", "TMPDIR"} {
 		b.command.Env = append(b.command.Env, variable+"="+ts.Getenv(variable))
@@ -56,8 +58,12 @@ func cmdStart(ts *testscript.TestScript, _ bool, args []string) {
 	matched := make(chan string, 1)
 	go func() {
 		defer close(b.silent)
+		defer close(b.lines)
 		for lines := bufio.NewScanner(stderr); lines.Scan(); {
 			fmt.Fprintln(&b.stderr, lines.Text())
+			if len(b.lines) < cap(b.lines) {
+				b.lines <- lines.Text()
+			}
 			if groups := pattern.FindStringSubmatch(lines.Text()); groups != nil && len(matched) == 0 {
 				matched <- groups[len(groups)-1]
 			}
@@ -69,6 +75,17 @@ func cmdStart(ts *testscript.TestScript, _ bool, args []string) {
 	case <-b.silent:
 		ts.Fatalf("%s ended first:\n%s", name, &b.stderr)
 	}
+}
+
+// cmdLogged is `logged NAME PATTERN`. It waits for a line that matches, after the last one that did.
+func cmdLogged(ts *testscript.TestScript, _ bool, args []string) {
+	b, pattern := backgrounds(ts)[args[0]], regexp.MustCompile(args[1])
+	for line := range b.lines {
+		if pattern.MatchString(line) {
+			return
+		}
+	}
+	ts.Fatalf("%s ended first:\n%s", args[0], &b.stderr)
 }
 
 // cmdSignal is `signal NAME INT|TERM|KILL STATUS`. It waits for that exit status, which is -1 after a

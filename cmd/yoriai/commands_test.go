@@ -100,3 +100,12 @@ func cmdModelServer(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Defer(server.Close)
 	ts.Setenv("OPENAI_BASE_URL", server.URL+"/v1")
 }
+
+// cmdMonths is `months FOLDER COUNT`. It writes an export for each month from January 2005, whose sales are its number.
+func cmdMonths(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.Mkdir(ts.MkAbs(args[0]), 0o700))
+	for i := range must(strconv.Atoi(args[1])) {
+		month := fmt.Sprintf("%d-%02d", 2005+i/12, i%12+1)
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]+"/sales_"+month+".csv"), fmt.Appendf(nil, "month,sales\n%s,%d\n", month, i+1), 0o600))
+	}
+}

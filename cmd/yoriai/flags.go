@@ -34,12 +34,14 @@ type flags struct {
 	ownStore bool
 	// eager says that it only asks, and so need not wait for servers that its question is not for.
 	eager bool
+	// named are the agents that its question names.
+	named []string
 }
 
 func (f *flags) addTo(command *cobra.Command) {
 	set := command.Flags()
 	set.StringVarP(&f.config, "config", "c", "", "read sources and settings from `FILE` (default: "+defaultConfig+", if no source is given)")
-	set.StringArrayVarP(&f.data, "data", "d", nil, "use the table, SQLite file, document or folder at `PATH`; repeatable")
+	set.StringArrayVarP(&f.data, "data", "d", nil, "use the table, SQLite file, document, folder or quoted pattern at `PATH`; repeatable")
 	set.BoolVar(&f.demo, "demo", false, "use the built-in data of an invented appliance maker")
 	set.StringVar(&f.nats, "nats", "", "use the NATS server at `URL`, in place of an embedded one")
 	set.StringVar(&f.store, "store", "", "keep the embedded server's data in `DIR` (default: in your state folder, one for each set of sources)")
@@ -58,7 +60,9 @@ type setup struct {
 	cfg    *pipeline.Config
 	nats   config.NATS
 	agents []string
-	caller string
+	// joined are the files of --data that are part of one table, and singled those that are asked by name.
+	joined, singled []pipeline.JoinedFile
+	caller          string
 	// store is "" where neither it nor any source was given.
 	store string
 	// anyStore says that runs are looked for in the user's latest stores too.
@@ -111,18 +115,39 @@ func (f *flags) resolve(level slog.Level) (setup, error) {
 	return s, nil
 }
 
+// configFile is the user's own configuration, or "".
+func (f *flags) configFile() string {
+	if _, missing := os.Stat(defaultConfig); f.config == "" && !f.demo && len(f.data) == 0 && missing == nil {
+		return defaultConfig
+	}
+	return f.config
+}
+
+// singleOut gives each joined file that a question names an agent of its own, for this command.
+func (s *setup) singleOut(named []string) error {
+	for _, file := range s.joined {
+		wanted := slices.ContainsFunc(named, func(name string) bool { return norm.NFC.String(name) == file.Name })
+		if !wanted || (*config.Config)(s.cfg).Has(file.Name) {
+			continue
+		}
+		if err := s.cfg.AddJoined(file); err != nil {
+			return err
+		}
+		s.singled = append(s.singled, file)
+	}
+	return nil
+}
+
 // loadSources fills in the configuration, and returns what tells this set of sources from others.
 func (f *flags) loadSources(s *setup) (identity []string, err error) {
-	file := f.config
-	switch _, missing := os.Stat(defaultConfig); {
+	file := f.configFile()
+	switch {
 	case f.demo && file != "":
 		return nil, config.Errorf("--demo is a configuration of its own; leave out --config")
 	case f.demo:
 		if file, err = demo.Install(stateDir()); err != nil {
 			return nil, fmt.Errorf("cannot write the demo's files: %w", err)
 		}
-	case file == "" && len(f.data) == 0 && missing == nil:
-		file = defaultConfig
 	}
 	paths := slices.Clone(f.data)
 	if file != "" {
@@ -132,13 +157,20 @@ func (f *flags) loadSources(s *setup) (identity []string, err error) {
 		paths = append(paths, file)
 	}
 	for _, path := range f.data {
-		skipped, err := s.cfg.AddData(path)
+		data, err := s.cfg.AddPath(path)
 		if err != nil {
 			return nil, err
 		}
-		if len(skipped) > 0 {
+		s.joined = append(s.joined, data.Joined...)
+		for _, note := range data.Notes {
+			fmt.Fprintln(os.Stderr, "yoriai:", printable(note))
+		}
+		if skipped := data.Skipped; len(skipped) > 0 {
 			fmt.Fprintf(os.Stderr, "yoriai: %d files are of a kind that cannot be read, such as %s; save tables as CSV and documents as PDF\n", len(skipped), printable(skipped[0]))
 		}
+	}
+	if err := s.singleOut(f.named); err != nil {
+		return nil, err
 	}
 	for _, path := range paths {
 		absolute, err := filepath.Abs(path)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"sync"
 
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
@@ -44,6 +45,9 @@ func serveCommand() *cobra.Command {
 		Long: `Run the router, the workers, the aggregator and the gateway, or some of them. Any number of processes
 may share the work. Without --nats, a NATS server runs inside this one.
 
+A change to the configuration file is taken up without a restart. One with a fault is logged and
+refused, and the old configuration goes on.
+
 On SIGTERM or Ctrl-C it takes no more work and finishes what it has in hand, for up to drain_timeout.
 Whatever is left stays in JetStream for the next process.`,
 		Example: `  yoriai serve --demo --http 127.0.0.1:8080
@@ -54,15 +58,23 @@ Whatever is left stays in JetStream for the next process.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
-			s, err := f.resolve(slog.LevelInfo)
+			// The file is settled once, so that its removal is an error and not a call for no sources.
+			f.config = f.configFile()
+			stamp := stampOf(f.config)
+			resolve := func() (setup, error) {
+				s, err := f.resolve(slog.LevelInfo)
+				onlyWorkers := len(duties.roles) == 1 && duties.roles[0] == string(pipeline.Workers)
+				if err == nil && len(s.agents) == 0 && (!command.Flags().Changed("roles") || onlyWorkers) {
+					err = config.Errorf("there are no sources; give --data PATH, --config FILE or --demo, or run --roles router,aggregator without any")
+				}
+				return s, err
+			}
+			s, err := resolve()
 			if err != nil {
 				return err
 			}
 			options, roles := duties.options(s), duties.roles
-			switch {
-			case len(s.agents) == 0 && (!command.Flags().Changed("roles") || len(roles) == 1 && roles[0] == string(pipeline.Workers)):
-				return config.Errorf("there are no sources; give --data PATH, --config FILE or --demo, or run --roles router,aggregator without any")
-			case s.nats.URL != "" && command.Flags().Changed("listen"):
+			if s.nats.URL != "" && command.Flags().Changed("listen") {
 				return config.Errorf("--listen is for the embedded server; leave it out with --nats or nats.url")
 			}
 			server, err := s.serverToServeOn(ctx, listen)
@@ -70,6 +82,14 @@ Whatever is left stays in JetStream for the next process.`,
 				return err
 			}
 			defer server.Close()
+			if err := s.forgetFormerAgents(ctx, server.Conn); err != nil && ctx.Err() == nil {
+				return server.Explain(err)
+			}
+			if f.config != "" {
+				var stop func()
+				options.Reload, stop = s.watch(ctx, watcher{path: f.config, loaded: stamp, log: s.log}, resolve)
+				defer stop()
+			}
 			options.Conn, options.HTTP, options.Monitor = server.Conn, http, monitor
 			ready := s.log.With("nats", server.URL, "roles", roles)
 			options.Listening = func(purpose string, address net.Addr) { ready = ready.With(purpose, address.String()) }
@@ -86,6 +106,25 @@ Whatever is left stays in JetStream for the next process.`,
 	command.Flags().StringVar(&monitor, "monitor", "", "serve /metrics, /healthz and /readyz on `HOST:PORT`")
 	command.Flags().StringVar(&f.logFormat, "log-format", "text", "write the log as `FORMAT`: text or json")
 	return command
+}
+
+// watch follows the configuration file until stop is called, which waits for it.
+func (s setup) watch(ctx context.Context, w watcher, resolve func() (setup, error)) (_ <-chan *pipeline.Config, stop func()) {
+	w.load = func() (*pipeline.Config, error) {
+		next, err := resolve()
+		if err == nil && s.listsAgents() {
+			err = s.recordServed(append(s.served(), next.agents...))
+		}
+		return next.cfg, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	changes := make(chan *pipeline.Config)
+	var watching sync.WaitGroup
+	watching.Go(func() { w.run(ctx, changes) })
+	return changes, func() {
+		cancel()
+		watching.Wait()
+	}
 }
 
 func (s setup) serverToServeOn(ctx context.Context, listen string) (*broker.Broker, error) {

@@ -13,11 +13,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/yoriai/yoriai/internal/broker"
-	"github.com/yoriai/yoriai/internal/cards"
 	"github.com/yoriai/yoriai/internal/client"
 	"github.com/yoriai/yoriai/internal/config"
 	"github.com/yoriai/yoriai/internal/consume"
-	"github.com/yoriai/yoriai/internal/journal"
 	"github.com/yoriai/yoriai/pipeline"
 )
 
@@ -68,6 +66,9 @@ func (f *flags) asCaller(ctx context.Context, do func(client.Client) error) erro
 		if len(f.data) > 0 && f.nats != "" {
 			fmt.Fprintln(os.Stderr, "yoriai: the server's own agents answer; to add --data to them, give it to `yoriai serve --nats`")
 		}
+		for _, file := range s.singled {
+			fmt.Fprintf(os.Stderr, "yoriai: a running server reads %s as part of the agent %s; ask that one about the file's dates\n", printable(file.Name), printable(file.Agent))
+		}
 		return do(c)
 	}
 	// The roles outlive an interrupt, so that do can still cancel its run. Only starting is interrupted.
@@ -85,7 +86,12 @@ func (f *flags) asCaller(ctx context.Context, do func(client.Client) error) erro
 			outcome = do(c)
 		}
 	}})
-	return server.Explain(cmp.Or(err, outcome))
+	// To a `serve` that starts later, a joined file's card would be that of a source that is down.
+	var singled []string
+	for _, file := range s.singled {
+		singled = append(singled, file.Name)
+	}
+	return server.Explain(cmp.Or(err, outcome, s.forget(context.WithoutCancel(ctx), server.Conn, singled)))
 }
 
 // anyServer returns the configured server, or that of the store, or of the first spare that is free.
@@ -116,18 +122,4 @@ func (s setup) anyServer(ctx context.Context) (server *broker.Broker, own bool, 
 		return nil, false, errNoSources
 	}
 	return server, own, err
-}
-
-// forgetOtherAgents drops the cards of sources that are no longer given. On a server with no port,
-// no other worker can be running them.
-func (s setup) forgetOtherAgents(ctx context.Context, conn *nats.Conn) error {
-	j, err := journal.New(conn, s.nats)
-	if err != nil {
-		return err
-	}
-	store, err := cards.Open(ctx, j)
-	if err != nil {
-		return err
-	}
-	return store.KeepOnly(ctx, s.agents)
 }

@@ -129,6 +129,14 @@ func (s *Store) Remove(ctx context.Context, agent string) error {
 	if _, err := s.bucket.Get(ctx, key+heartbeatKey); errors.Is(err, jetstream.ErrKeyNotFound) {
 		return ErrNoCard
 	}
+	return s.Forget(ctx, agent)
+}
+
+// Forget is Remove without the look for a card, which a restricted worker may not take.
+func (s *Store) Forget(ctx context.Context, agent string) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	key := journal.CardKey(agent)
 	defer s.announce()
 	return errors.Join(s.bucket.Delete(ctx, key+cardKey), s.bucket.Delete(ctx, key+heartbeatKey))
 }

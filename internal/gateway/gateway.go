@@ -30,7 +30,6 @@ type Config struct {
 	Names    subjects.Names
 	// Monitor serves /healthz, /readyz and /metrics.
 	Monitor http.Handler
-	Drain   time.Duration
 	Log     *slog.Logger
 }
 
@@ -47,7 +46,7 @@ func Listen(address string, settings config.HTTP) (net.Listener, error) {
 	case err != nil:
 		return nil, config.Errorf("cannot listen on %q; write HOST:PORT, such as 127.0.0.1:8080", address)
 	case !resolved.IP.IsLoopback() && len(settings.Keys) == 0:
-		return nil, config.Errorf("anyone who can reach %s could ask; listen on 127.0.0.1, or give callers api_keys in yoriai.yaml", address)
+		return nil, errOpenToAll(address)
 	case settings.TLS.Cert == "":
 		return net.Listen("tcp", resolved.String())
 	}
@@ -58,11 +57,20 @@ func Listen(address string, settings config.HTTP) (net.Listener, error) {
 	return tls.Listen("tcp", resolved.String(), &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
 }
 
-// Start serves in group until ctx ends. Requests in hand then have Drain to get their answers.
-func Start(ctx context.Context, group *sync.WaitGroup, listener net.Listener, config Config) {
-	address, _ := listener.Addr().(*net.TCPAddr)
-	g := &gateway{Config: config, access: newAccess(config.Settings, address.IP.IsLoopback()), started: time.Now()}
-	Serve(ctx, group, listener, g.routes(), config.Drain, config.Log)
+// Handler returns the routes for a listener at address. Like Listen, it refuses to be open to other
+// machines without keys, since it may replace a handler that had some.
+func Handler(address net.Addr, settings Config) (http.Handler, error) {
+	tcp, _ := address.(*net.TCPAddr)
+	loopback := tcp.IP.IsLoopback()
+	if !loopback && len(settings.Settings.Keys) == 0 {
+		return nil, errOpenToAll(address.String())
+	}
+	g := &gateway{Config: settings, access: newAccess(settings.Settings, loopback), started: time.Now()}
+	return g.routes(), nil
+}
+
+func errOpenToAll(address string) error {
+	return config.Errorf("anyone who can reach %s could ask; listen on 127.0.0.1, or give callers api_keys in yoriai.yaml", address)
 }
 
 // Serve runs a server in group until ctx ends and it has drained.

@@ -3,6 +3,7 @@ package observe
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -87,19 +88,27 @@ type Queue struct {
 	Backlog     func(context.Context) (uint64, error)
 }
 
-// Watch has a queue's backlog read at each scrape.
+// Watch has a queue's backlog read at each scrape, until ctx ends. A queue that is watched twice,
+// as it is during a reload, is given once.
 func Watch(ctx context.Context, queue Queue) {
-	if o := from(ctx); o != nil {
-		b := &o.metrics.backlog
+	o := from(ctx)
+	if o == nil {
+		return
+	}
+	b, watched := &o.metrics.backlog, &queue
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.queues = append(b.queues, watched)
+	context.AfterFunc(ctx, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.queues = append(b.queues, queue)
-	}
+		b.queues = slices.DeleteFunc(b.queues, func(q *Queue) bool { return q == watched })
+	})
 }
 
 type backlog struct {
 	mu     sync.Mutex
-	queues []Queue
+	queues []*Queue
 }
 
 var backlogGauge = prometheus.NewDesc("yoriai_backlog", "Messages of a queue that are waiting or in hand, over all processes.", []string{"queue", "agent"}, nil)
@@ -114,7 +123,13 @@ func (b *backlog) Collect(to chan<- prometheus.Metric) {
 	defer reading.Wait()
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	given := map[[2]string]bool{}
 	for _, queue := range b.queues {
+		series := [2]string{queue.Name, queue.Agent}
+		if given[series] {
+			continue
+		}
+		given[series] = true
 		reading.Go(func() {
 			if n, err := queue.Backlog(ctx); err == nil {
 				to <- prometheus.MustNewConstMetric(backlogGauge, prometheus.GaugeValue, float64(n), queue.Name, queue.Agent)
