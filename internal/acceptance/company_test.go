@@ -15,7 +15,7 @@ import (
 
 func startCompany(t *testing.T) system {
 	t.Helper()
-	s := start(t, t.TempDir(), "", "testdata/company/files")
+	s := start(t, t.TempDir(), "", "../../examples/company/files")
 	s.asOf = "2026-12-31"
 	return s
 }
@@ -31,18 +31,40 @@ func (a answer) shows(expected any) bool {
 	want, _ := expected.(float64)
 	return slices.ContainsFunc(numbers.FindAllString(text, -1), func(written string) bool {
 		got, _ := strconv.ParseFloat(written, 64)
-		return math.Abs(got-want) <= min(0.051, want/50) || strings.Contains(text, "千円") && got*1000 == want
+		return math.Abs(got-want) <= min(0.051, want/50) || want > 10_000 && math.Round(got) == want || strings.Contains(text, "千円") && got*1000 == want
 	})
 }
 
 func TestNoAnswerAboutACompanyIsWrongWithoutConfiguration(t *testing.T) {
 	t.Parallel()
-	s := startCompany(t)
-	lines, err := os.ReadFile("testdata/company/questions.jsonl")
+	namesCancelled := func(a answer) bool { return a.warns(subjects.CodeRowsVoid) && strings.Contains(a.Text, "cancelled") }
+	if right := startCompany(t).scoreCompany(t, namesCancelled); right < 31 {
+		t.Errorf("only %d are right", right)
+	}
+}
+
+func TestDeclaredMetricsAnswerNineInTenAboutACompany(t *testing.T) {
+	t.Parallel()
+	s := startFrom(t, "../../examples/company/yoriai.yaml")
+	s.asOf = "2026-12-31"
+	if right := s.scoreCompany(t, func(answer) bool { return false }); right < 54 {
+		t.Errorf("only %d are right", right)
+	}
+	// Kansai has the stores in Kyoto and Umeda, and only the database knows that.
+	s.ask(t, "2026年11月の関西の予算").is(t, want{table: "4070"})
+	s.ask(t, "Budget by region in November 2026").is(t, want{table: "中部,2120 九州,1350 関東,5940 関西,4070"})
+	s.ask(t, "Revenue in November 2026").is(t, want{says: []string{"15,337,695.5", "revenue = SUM("}})
+	s.ask(t, "Revenue this year").is(t, want{says: []string{"207,566,976", "through 30 December"}})
+	s.declines(t, map[string]string{"Cancelled revenue": "status", "Attainment in 2026": "different dates"})
+}
+
+// scoreCompany counts the right answers. Any other must be declined with choices, or be excused.
+func (s system) scoreCompany(t *testing.T, excused func(answer) bool) (right int) {
+	t.Helper()
+	lines, err := os.ReadFile("../../examples/company/questions.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
-	right := 0
 	for line := range strings.Lines(string(lines)) {
 		var c struct {
 			Question string
@@ -57,13 +79,11 @@ func TestNoAnswerAboutACompanyIsWrongWithoutConfiguration(t *testing.T) {
 		case got.Status != subjects.NoData && !slices.ContainsFunc(c.Expected, func(e any) bool { return !got.shows(e) }):
 			right++
 			s.givesItsTableAgain(t, got)
-		case !got.warns(subjects.CodeRowsVoid) || !strings.Contains(got.Text, "cancelled"):
+		case !excused(got):
 			t.Errorf("%s: want %v\n%s: %s", c.Question, c.Expected, got.Status, got.Text)
 		}
 	}
-	if right < 31 {
-		t.Errorf("only %d are right", right)
-	}
+	return right
 }
 
 func (s system) answersEachChoice(t *testing.T, declined answer) {

@@ -55,6 +55,24 @@ func TestTheDemoAnswersWhatAnalystsAsk(t *testing.T) {
 	}
 }
 
+func TestTheDemoGivesAttainmentFromThreeSources(t *testing.T) {
+	t.Parallel()
+	s := startDemo(t, "")
+	var rows []string
+	for _, site := range []string{"大阪", "東京", "福岡"} {
+		budget := s.send(t, subjects.Question{SQL: "SELECT sum(予算) * 1000 FROM budget WHERE 年月 >= '2023' AND 拠点 = '" + site + "'"}).table()
+		rows = append(rows, s.send(t, subjects.Question{
+			SQL: "SELECT 拠点, round(100 * sum(売上金額) / " + budget + ", 6) FROM sales_2023 WHERE 拠点 = '" + site + "' GROUP BY 1",
+		}).table())
+	}
+	for _, question := range []string{"2023年の拠点別の予算達成率", "Budget attainment by site in 2023"} {
+		got := s.ask(t, question)
+		if got.is(t, want{table: strings.Join(rows, " "), agents: "sales_2023 budget"}); got.Basis != subjects.BasisDeclared {
+			t.Errorf("the basis is %q", got.Basis)
+		}
+	}
+}
+
 func TestAReplyCompletesADeclineAndAWholeQuestionTakesNothing(t *testing.T) {
 	t.Parallel()
 	s := startDemo(t, "")

@@ -26,7 +26,9 @@ func CandidateOf(source Source, dateColumn string) Candidate {
 			wide := Joined(source)
 			column = wide.Column(dateColumn)
 		}
-		if column != nil && column.Time != nil {
+		// A database's list of customers is whole, though none of them registered in some month.
+		listsThings := source.Card.Live && source.Table.NameColumn != "" && !IsSeries(source.Table)
+		if column != nil && column.Time != nil && !listsThings {
 			c.Covers = dates.Intersect(declared, column.Time.Covers...)
 		}
 	}

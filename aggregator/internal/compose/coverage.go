@@ -11,6 +11,9 @@ import (
 // covers returns the dates that a task's source holds, or nil if they are unknown. What the source
 // says itself is newer than its card.
 func (s *section) covers(i int) []subjects.Period {
+	if s.tasks[i].Covers == nil && s.tasks[i].Reading != nil {
+		return nil
+	}
 	if own := s.results[i].Covers; len(own) > 0 && !slices.ContainsFunc(own, dates.Malformed) {
 		return own
 	}

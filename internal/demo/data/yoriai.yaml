@@ -6,6 +6,8 @@ agents:
     description: 架空の家電メーカーの2022年の売上 (invented daily sales of 2022)
     columns: &money
       売上金額: {unit: 円}
+    metrics: &actuals
+      actual_sales: {sql: SUM(売上金額), label: 売上実績, target: budget, synonyms: [実績, actuals]}
     synonyms: &products
       エアコン: [air conditioner, aircon, クーラー]
       冷蔵庫: [refrigerator, fridge]
@@ -20,7 +22,16 @@ agents:
     path: sales_2023.csv
     description: 架空の家電メーカーの2023年の売上 (invented daily sales of 2023)
     columns: *money
+    metrics: *actuals
     synonyms: *products
+  budget:
+    kind: files
+    path: budget.csv
+    description: 架空の家電メーカーの拠点別の月次予算 (invented monthly budget by site)
+    columns:
+      予算: {unit: 千円}
+    metrics:
+      budget: {sql: SUM(予算), synonyms: [予算]}
   stock:
     kind: files
     path: stock.csv
@@ -32,3 +43,5 @@ agents:
     kind: documents
     path: manuals
     description: 架空の製品の取扱説明書 (invented product manuals)
+metrics:
+  attainment: {formula: actual_sales / budget, unit: "%", label: 予算達成率, synonyms: [達成率, budget attainment]}

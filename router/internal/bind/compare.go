@@ -148,19 +148,24 @@ func (b *binder) lookBack(d *draft) {
 	}
 }
 
-// checkSameDates refuses to set three years of sales against one of the budget, where no period is named.
+// checkSameDates refuses to set three years of sales against one of the budget, or twelve months against nine.
 func (b *binder) checkSameDates(d *draft) {
 	const slackDays = 31
 	combines := slices.ContainsFunc(d.derivation.Figures, func(f plan.Figure) bool {
 		return slices.Contains([]subjects.Op{subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus}, f.Op)
 	}) || slices.ContainsFunc(d.derivation.Keep, func(keep plan.Keep) bool { return keep.Other != nil })
 	first := d.parts[0]
-	if !combines || len(first.periods) > 0 || plan.TimeAxis(first.reading.By) >= 0 {
+	if !combines || len(first.periods) > 1 || plan.TimeAxis(first.reading.By) >= 0 {
 		return
 	}
 	var spans []subjects.Period
 	for _, p := range d.parts {
-		if covers := p.covers(); len(covers) > 0 && !p.balance && dates.Hull(covers).From != "" && dates.Hull(covers).To != "" {
+		covers := p.covers()
+		if len(first.periods) == 1 {
+			// A budget runs ahead of the sales of a year that is not over.
+			covers = dates.Intersect(subjects.Period{To: b.Clock.Today}, dates.Intersect(first.periods[0], covers...)...)
+		}
+		if len(covers) > 0 && !p.balance && dates.Hull(covers).From != "" && dates.Hull(covers).To != "" {
 			spans = append(spans, dates.Hull(covers))
 		}
 	}
@@ -174,12 +179,15 @@ func (b *binder) checkSameDates(d *draft) {
 	if len(common) == 1 && dates.DaysBetween(all.From, common[0].From) <= slackDays && dates.DaysBetween(common[0].To, all.To) <= slackDays {
 		return
 	}
-	refusal := b.ask("組み合わせる数値の収録期間が違います(%s)。期間を指定してください。", "These figures are of different dates (%s). Name a period.", dates.Spans(b.l, spans...))
-	for _, q := range Comparisons(b.query, b.Clock, common) {
+	refusal := b.ask("組み合わせる数値の収録期間が違います(%s)。どちらにもある期間を指定してください。", "These figures are of different dates (%s). Name a period that all of them have.", dates.Spans(b.l, spans...))
+	for _, q := range Comparisons(query.WithPeriods(b.query), b.Clock, common) {
 		q.Compare = ""
 		if len(dates.Missing(query.Periods(q)[0], common)) == 0 {
 			refusal.offer(q)
 		}
+	}
+	if len(common) == 1 {
+		refusal.offer(query.WithPeriods(b.query, subjects.Period{From: dates.MonthOf(common[0].From).From, To: dates.MonthOf(common[0].To).To}))
 	}
 	refusal.offer(first.groupedBy(string(subjects.Month)))
 }

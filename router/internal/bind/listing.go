@@ -12,19 +12,30 @@ import (
 func Metrics(in Input) (listed []subjects.ListedMetric) {
 	for _, metric := range in.Declared().Metrics() {
 		entry := subjects.ListedMetric{Metric: *metric}
-		q := subjects.Query{Metrics: []subjects.Field{query.Name(metric.Name)}}
-		if _, refusal := One(q, in); refusal != nil {
+		if refusal := refusalBy(metric, in); refusal != nil {
 			entry.Problem = refusal.Text
 		}
 		for _, group := range likelyGroups(metric, in) {
-			q.By = []string{group}
-			if _, refusal := One(q, in); refusal == nil {
+			if refusalBy(metric, in, group) == nil {
 				entry.By = append(entry.By, group)
 			}
 		}
 		listed = append(listed, entry)
 	}
 	return listed
+}
+
+// refusalBy returns why a metric cannot be had by some groups, or nil. It may need months as well, if its
+// sources have different dates.
+func refusalBy(metric *subjects.Metric, in Input, groups ...string) *Refusal {
+	q := subjects.Query{Metrics: []subjects.Field{query.Name(metric.Name)}, By: groups}
+	_, refusal := One(q, in)
+	if refusal == nil || refusal.Unfit {
+		return refusal
+	}
+	q.By = append(q.By, string(subjects.Month))
+	_, refusal = One(q, in)
+	return refusal
 }
 
 // likelyGroups are the dimensions, three units of time, and the labels in words that a metric's first table reaches.

@@ -94,7 +94,10 @@ func (p *part) bindPeriods(someDated bool) {
 		p.reading.DateColumn = p.column(p.query.Date).Name
 	}
 	periods := p.askedPeriods()
-	if len(periods) == 1 && someDated && !p.isDated() {
+	// What is in stock now may be set against a period's sales. A budget for unknown dates may not.
+	standsBeside := p.balance || !query.Uses(p.query, subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference) && p.scope.Name == "" &&
+		len(p.ownColumns(func(c *subjects.ColumnCard) bool { return c.Periodic })) == 0
+	if len(periods) == 1 && someDated && !p.isDated() && standsBeside {
 		p.warnings = append(p.warnings, subjects.Warning{Code: subjects.CodePeriodNotApplied, Message: p.l.Sprintf(
 			"%s には日付がないため、期間は適用していません。", "%s has no dates, so the period does not apply to it.", p.sources[0].Name())})
 		return

@@ -26,7 +26,9 @@ func (p *parser) implyFigure() {
 		p.countValues(counted)
 		return
 	}
-	if p.order.asked() && p.order.by.style == ofRows {
+	// The reason that there is most of is the commonest.
+	ofReasons := p.has(func(t *token) bool { return t.isLabel() && meaning.ConceptOfColumn(t.column).Name == "reason" })
+	if p.order.asked() && (p.order.by.style == ofRows || p.order.by.style == ofAmount && ofReasons) {
 		p.figureOf(at, nil).apply(subjects.OpCount)
 		return
 	}
@@ -52,7 +54,7 @@ func (p *parser) implyFigure() {
 	case len(p.columns(meaning.IsFigure)) == 0 && len(p.all(operation, extreme)) == 0:
 		p.figureOf(at, nil).apply(subjects.OpCount)
 		return
-	case p.rowName() == nil, p.quotient != nil:
+	case p.rowName() == nil, p.quotient != nil, p.namesFigureByLabel():
 		candidates = p.columns(func(c *subjects.ColumnCard) bool {
 			return meaning.IsFigure(c) && (p.quotient == nil || c != p.quotient.second)
 		})

@@ -176,7 +176,7 @@ func (p *parser) refuse(ja, en string, args ...any) *Doubt {
 func (p *parser) cannotPlace(words []string) {
 	doubt := p.refuse("%sに当たる項目や値が、データに見つかりません。", "Nothing in the data is called %s.", lang.Clip(p.Language.Quoted(words...), 300))
 	doubt.Hint = p.Language.Pick("列や値の別名は、設定の synonyms に登録できます。", "Other words for a column or a value go under synonyms in the configuration.")
-	if p.score > 0 {
+	if p.score > 0 && p.declared.Cards == nil {
 		const most = 12
 		columns := meaning.Names(p.columns(p.isOwn))
 		if len(columns) > most {
