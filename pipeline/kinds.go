@@ -60,16 +60,19 @@ func kindOf[C any](writesSQL bool, open func(*process, config.Agent, C) (workers
 var kinds = map[string]kind{
 	"files": kindOf(true, func(p *process, a config.Agent, c files.Config) (workers.Agent, error) {
 		c.File.Path = a.Path(c.File.Path)
+		c.Options.SemanticModel = a.Path(c.Options.SemanticModel)
 		return files.New(c, p.env(a))
 	}),
 	"sql": kindOf(true, func(p *process, a config.Agent, c sqldb.Config) (workers.Agent, error) {
 		if c.Driver == "sqlite" && !strings.HasPrefix(c.DSN, "file:") {
 			c.DSN = a.Path(c.DSN)
 		}
+		c.Options.SemanticModel = a.Path(c.Options.SemanticModel)
 		return sqldb.New(c, p.env(a))
 	}),
 	"oracle": kindOf(true, func(p *process, a config.Agent, c oracle.Config) (workers.Agent, error) {
 		c.Connection.Wallet = a.Path(c.Connection.Wallet)
+		c.Options.SemanticModel = a.Path(c.Options.SemanticModel)
 		return oracle.New(c, p.env(a))
 	}),
 	"oracle_vector": kindOf(false, func(p *process, a config.Agent, c oraclevector.Config) (workers.Agent, error) {

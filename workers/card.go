@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -139,7 +141,12 @@ func (w *worker) configured(card subjects.Card) subjects.Card {
 		card.Period = w.Settings.Period
 	}
 	if w.Settings.Synonyms != nil {
-		card.Synonyms = w.Settings.Synonyms
+		// A semantic model may have given some, and the agent keeps that map.
+		synonyms := maps.Clone(w.Settings.Synonyms)
+		for name, words := range card.Synonyms {
+			synonyms[name] = slices.Concat(synonyms[name], words)
+		}
+		card.Synonyms = synonyms
 	}
 	return card
 }

@@ -85,7 +85,7 @@ func newSelectAI(config Config, options tabular.Options, env workers.Env) (worke
 		return nil, errors.New("tables, date_column and columns do nothing with profile; use the profile's object_list, and comments on the columns")
 	}
 	if !options.Empty() {
-		return nil, errors.New("profile: Select AI writes its own SQL, so metrics, relationships and where would do nothing; remove them, or the profile")
+		return nil, errors.New("profile: Select AI writes its own SQL, so metrics, relationships, where and semantic_model would do nothing; remove them, or the profile")
 	}
 	name, err := oracledb.ParseName(config.Profile, 1)
 	if err != nil {

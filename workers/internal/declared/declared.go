@@ -1,5 +1,6 @@
 // Package declared reads what an owner declares of an agent's tables: metrics, relationships, and the
-// conditions that rows must pass to count. It does no I/O.
+// conditions that rows must pass to count. They come from the configuration, or from an Apache Ossie file.
+// It never reaches the source.
 //
 // There are two stages. Validate finds what is wrong with the text alone, when the configuration is
 // loaded. Once the tables are known, a Binder finds the column that each name means, and the table at
@@ -36,6 +37,8 @@ type Declarations struct {
 	Relationships []Relationship    `yaml:"relationships"`
 	// Where has, by table, the condition that its rows must pass to count at all.
 	Where map[string]string `yaml:"where"`
+	// SemanticModel is the path of an Apache Ossie file with more metrics and relationships. The keys above win over it.
+	SemanticModel string `yaml:"semantic_model"`
 }
 
 // Metric is a figure as its owner wrote it.
@@ -85,7 +88,9 @@ func RelationshipKey(index int) string { return fmt.Sprint("relationships.", ind
 func WhereKey(table string) string { return "where." + table }
 
 // Empty reports whether nothing is declared.
-func (d Declarations) Empty() bool { return len(d.Metrics)+len(d.Relationships)+len(d.Where) == 0 }
+func (d Declarations) Empty() bool {
+	return len(d.Metrics)+len(d.Relationships)+len(d.Where) == 0 && d.SemanticModel == ""
+}
 
 // Validate returns the first *Fault that can be found without the tables.
 func (d Declarations) Validate() error {
@@ -182,7 +187,6 @@ func (m parsedMetric) checkRole() error {
 
 func (m Metric) checkWords(name string) error {
 	key := MetricKey(name)
-	unfit := func(word string) bool { return strings.TrimSpace(word) == "" || len(word) > maxWordBytes }
 	switch {
 	case len(m.Label) > maxWordBytes:
 		return Faultf(key+".label", "shorten it to %d bytes, and put the rest in description", maxWordBytes)
@@ -190,7 +194,7 @@ func (m Metric) checkWords(name string) error {
 		return Faultf(key+".unit", "shorten it to %d bytes", maxWordBytes)
 	case len(m.Description) > maxTextBytes:
 		return Faultf(key+".description", "shorten it to %d bytes", maxTextBytes)
-	case len(m.Synonyms) > maxSynonyms || slices.ContainsFunc(m.Synonyms, unfit):
+	case len(m.Synonyms) > maxSynonyms || slices.ContainsFunc(m.Synonyms, isUnfitWord):
 		return Faultf(key+".synonyms", "write up to %d words, each of 1 to %d bytes", maxSynonyms, maxWordBytes)
 	case m.Target == name:
 		return Faultf(key+".target", "a metric cannot be its own plan; name another")
@@ -199,6 +203,8 @@ func (m Metric) checkWords(name string) error {
 	}
 	return nil
 }
+
+func isUnfitWord(word string) bool { return strings.TrimSpace(word) == "" || len(word) > maxWordBytes }
 
 func (r Relationship) validate(key string) error {
 	switch {

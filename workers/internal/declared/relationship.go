@@ -14,6 +14,8 @@ type Link struct {
 	From, Key string
 	// CascadeGiven says that the owner set Cascade, so that it is not inferred.
 	CascadeGiven bool
+	// Imported says that it comes from a semantic model.
+	Imported bool
 }
 
 // Is reports whether a relationship of the link's table is the one that it declares.

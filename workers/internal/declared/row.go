@@ -23,7 +23,7 @@ type term struct {
 var (
 	// connectives are followed by an operand, and constants are one.
 	connectives = strings.Fields(`case when then else and or not in is like ilike between distinct from as
-		interval both leading trailing to at collate`)
+		interval both leading trailing to at collate where`)
 	constants = strings.Fields(`null true false end current_date current_time current_timestamp localtime localtimestamp
 		sysdate systimestamp`)
 	// The word after one of these is a type, a collation or a unit of time.

@@ -57,6 +57,7 @@ type agent struct {
 	db      Database
 	options Options
 	env     workers.Env
+	ossie   *declared.Ossie              // nil without semantic_model
 	review  func(*subjects.Result) error // see Write
 
 	describing chan struct{} // held by the one caller that is describing the source
@@ -75,10 +76,14 @@ type description struct {
 // New returns the agent for db, and closes db when it is closed, or at once if options are wrong.
 func New(db Database, options Options, env workers.Env) (workers.Agent, error) {
 	options, err := options.Settled()
+	var ossie *declared.Ossie
+	if err == nil && options.SemanticModel != "" {
+		ossie, err = declared.ReadOssie(options.SemanticModel)
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &agent{db: db, options: options, env: env, describing: make(chan struct{}, 1)}, nil
+	return &agent{db: db, options: options, env: env, ossie: ossie, describing: make(chan struct{}, 1)}, nil
 }
 
 // Settled checks the options, and fills in the defaults.

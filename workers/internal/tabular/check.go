@@ -29,6 +29,7 @@ func (a *agent) Check(ctx context.Context) (warnings []string, err error) {
 		return warnings, a.told(err, "")
 	}
 	c := &checking{agent: a, definitions: a.defined.Load(), card: &card, warnings: warnings}
+	c.warnings = append(c.warnings, c.skipped...)
 	err = c.run(ctx)
 	return c.warnings, a.told(a.located(err), "")
 }

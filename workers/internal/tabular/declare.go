@@ -22,6 +22,8 @@ type definitions struct {
 	// conditions are by a table's full name, and metrics by their own.
 	conditions map[string]tableCondition
 	metrics    map[string]declared.Bound
+	// skipped names the parts of the semantic model that are not used.
+	skipped []string
 }
 
 type tableCondition struct {
@@ -33,12 +35,15 @@ type tableCondition struct {
 type declaring struct {
 	*agent
 	*definitions
-	declarations declared.Declarations
+	card     *subjects.Card
+	binder   *declared.Binder
+	imported *declared.Import
 }
 
-func (a *agent) newDeclaring() *declaring {
+func (a *agent) newDeclaring(card *subjects.Card) *declaring {
+	binder := declared.NewBinder(card)
 	return &declaring{
-		agent: a, declarations: a.options.Declarations,
+		agent: a, card: card, binder: binder, imported: binder.Import(a.ossie),
 		definitions: &definitions{conditions: map[string]tableCondition{}, metrics: map[string]declared.Bound{}},
 	}
 }
@@ -58,59 +63,78 @@ func (a *agent) located(err error) error {
 
 // addRelationships treats the declared ones as foreign keys, before the tables are surveyed, so that
 // their columns are taken for labels. One replaces a foreign key of the same columns.
-func (d *declaring) addRelationships(schema *Schema, card *subjects.Card) error {
-	binder := declared.NewBinder(card)
-	for i, relationship := range d.declarations.Relationships {
-		link, err := binder.Link(declared.RelationshipKey(i), relationship)
-		if err == nil {
-			err = d.addLink(schema, card, link)
-		}
+func (d *declaring) addRelationships(schema *Schema) error {
+	// The database may keep the map that it gave.
+	referred := map[ColumnID]bool{}
+	maps.Copy(referred, schema.referred)
+	schema.referred = referred
+	for i, relationship := range d.options.Relationships {
+		link, err := d.binder.Link(declared.RelationshipKey(i), relationship)
 		if err != nil {
 			return err
 		}
+		if other := d.linkOf(link.From, link.Relationship); other != nil {
+			return declared.Faultf(link.Key, "%s declares it already; remove one", other.Key)
+		}
+		d.addLink(schema, link)
+	}
+	for _, link := range d.imported.Links() {
+		own := slices.IndexFunc(d.links, func(l declared.Link) bool { return !l.Imported && l.From == link.From && l.To == link.To })
+		if own >= 0 {
+			d.imported.Skip(link.Key, fmt.Errorf("%s takes its place", d.links[own].Key))
+		} else if d.linkOf(link.From, link.Relationship) == nil {
+			d.addLink(schema, link)
+		}
 	}
 	return nil
 }
 
-func (d *declaring) addLink(schema *Schema, card *subjects.Card, link declared.Link) error {
-	for _, other := range d.links {
-		if other.From == link.From && other.Is(link.Relationship) {
-			return declared.Faultf(link.Key, "%s declares it already; remove one", other.Key)
+// linkOf returns the declaration of one of a table's relationships, or nil.
+func (d *declaring) linkOf(table string, relationship subjects.Relationship) *declared.Link {
+	for i, link := range d.links {
+		if link.From == table && link.Is(relationship) {
+			return &d.links[i]
 		}
 	}
-	from, to := meaning.TableNamed(card, link.From), meaning.TableNamed(card, link.To)
+	return nil
+}
+
+func (d *declaring) addLink(schema *Schema, link declared.Link) {
+	from, to := meaning.TableNamed(d.card, link.From), meaning.TableNamed(d.card, link.To)
 	from.Relationships = slices.DeleteFunc(slices.Clone(from.Relationships), func(r subjects.Relationship) bool {
-		isDeclared := slices.ContainsFunc(d.links, func(l declared.Link) bool { return l.From == link.From && l.Is(r) })
-		return slices.Equal(r.Columns, link.Columns) && !isDeclared
+		return slices.Equal(r.Columns, link.Columns) && d.linkOf(link.From, r) == nil
 	})
 	from.Relationships = append(from.Relationships, link.Relationship)
-	if len(link.Columns) == 1 {
-		from.Column(link.Columns[0]).References = link.To + "." + link.Keys[0]
-	}
-	referred := map[ColumnID]bool{}
-	maps.Copy(referred, schema.referred)
 	for _, key := range link.Keys {
-		referred[ColumnID{to.Schema, to.Name, key}] = true
+		schema.referred[ColumnID{to.Schema, to.Name, key}] = true
 	}
-	schema.referred = referred
 	d.links = append(d.links, link)
-	return nil
 }
 
 // settleRelationships has the last word, after the linker has tried the keys and inferred the rest.
-func (d *declaring) settleRelationships(card *subjects.Card) error {
+func (d *declaring) settleRelationships() error {
+	var kept []declared.Link
 	for _, link := range d.links {
-		from := meaning.TableNamed(card, link.From)
+		from := meaning.TableNamed(d.card, link.From)
 		// An inferred way to the same table would be a second path, and neither could be followed.
 		from.Relationships = slices.DeleteFunc(from.Relationships, func(r subjects.Relationship) bool { return r.Inferred && r.To == link.To })
 		i := slices.IndexFunc(from.Relationships, link.Is)
+		if i < 0 && link.Imported {
+			d.imported.Skip(link.Key, notUnique(link))
+			continue
+		}
 		if i < 0 {
 			return notUnique(link)
 		}
 		if link.CascadeGiven {
 			from.Relationships[i].Cascade = link.Cascade
 		}
+		if len(link.Columns) == 1 {
+			from.Column(link.Columns[0]).References = link.To + "." + link.Keys[0]
+		}
+		kept = append(kept, link)
 	}
+	d.links = kept
 	return nil
 }
 
@@ -120,24 +144,48 @@ func notUnique(link declared.Link) error {
 }
 
 // bind puts the conditions and the metrics on a card whose relationships are settled.
-func (d *declaring) bind(ctx context.Context, card *subjects.Card) error {
-	binder := declared.NewBinder(card)
-	for _, name := range slices.Sorted(maps.Keys(d.declarations.Where)) {
-		if err := d.bindCondition(ctx, binder, card, name); err != nil {
+func (d *declaring) bind(ctx context.Context) error {
+	for _, name := range slices.Sorted(maps.Keys(d.options.Where)) {
+		if err := d.bindCondition(ctx, name); err != nil {
 			return err
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(d.declarations.Metrics)) {
-		if err := d.bindMetric(ctx, binder, card, name); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(d.options.Metrics)) {
+		bound, err := d.binder.Metric(name, d.options.Metrics[name])
+		if err == nil {
+			err = d.addMetric(ctx, bound)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	return d.bindImported(ctx)
+}
+
+// bindImported skips what is at fault in the semantic model. Only a failure of the source is an error.
+func (d *declaring) bindImported(ctx context.Context) error {
+	for _, bound := range d.imported.Metrics() {
+		name := bound[0].Name
+		if slices.ContainsFunc(d.card.Metrics, func(m subjects.Metric) bool { return strings.EqualFold(m.Name, name) }) {
+			d.imported.Skip("metric "+name, errors.New("another of that name takes its place"))
+			continue
+		}
+		err := d.addMetric(ctx, bound)
+		if _, isFault := errors.AsType[*declared.Fault](err); isFault {
+			d.imported.Skip("metric "+name, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	d.imported.Describe()
+	d.skipped = d.imported.Notes()
+	d.card.Notes = append(d.card.Notes, d.skipped...)
 	return nil
 }
 
-func (d *declaring) bindCondition(ctx context.Context, binder *declared.Binder, card *subjects.Card, name string) error {
-	key, text := declared.WhereKey(name), d.declarations.Where[name]
-	table, condition, err := binder.Condition(name, text)
+func (d *declaring) bindCondition(ctx context.Context, name string) error {
+	key, text := declared.WhereKey(name), d.options.Where[name]
+	table, condition, err := d.binder.Condition(name, text)
 	if err != nil {
 		return err
 	}
@@ -149,29 +197,28 @@ func (d *declaring) bindCondition(ctx context.Context, binder *declared.Binder, 
 	// The owner has said which of these rows count, so the guess must not be applied as well.
 	for _, tested := range condition.Columns() {
 		table.Column(tested).Deletes = false
-		card.Notes = slices.DeleteFunc(card.Notes, func(note string) bool { return note == deletionNote(table, tested) })
+		d.card.Notes = slices.DeleteFunc(d.card.Notes, func(note string) bool { return note == deletionNote(table, tested) })
 	}
 	_, err = d.try(ctx, key, "SELECT COUNT(*) FROM "+tableSQL(table)+" WHERE 1 = 0 AND "+condition.SQL(sqlguard.QuoteName))
 	return err
 }
 
-func (d *declaring) bindMetric(ctx context.Context, binder *declared.Binder, card *subjects.Card, name string) error {
-	bound, err := binder.Metric(name, d.declarations.Metrics[name])
-	if err != nil {
-		return err
-	}
+// addMetric puts a metric and its hidden pieces on the card, if all of them can be run.
+func (d *declaring) addMetric(ctx context.Context, bound []declared.Bound) error {
+	trial := &definitions{conditions: d.conditions, metrics: map[string]declared.Bound{}}
 	for _, metric := range bound {
-		d.metrics[metric.Name] = metric
+		trial.metrics[metric.Name] = metric
 		if metric.Formula != "" {
 			continue
 		}
 		// With no rows to read this costs little, and the guard and the engine still see all of it.
-		if _, err := d.tryMetric(ctx, declared.MetricKey(name), card, d.definitions, metric, "1 = 0"); err != nil {
+		if _, err := d.tryMetric(ctx, declared.MetricKey(bound[0].Name), d.card, trial, metric, "1 = 0"); err != nil {
 			return err
 		}
 	}
 	for _, metric := range bound {
-		card.Metrics = append(card.Metrics, metric.Metric)
+		d.metrics[metric.Name] = metric
+		d.card.Metrics = append(d.card.Metrics, metric.Metric)
 	}
 	return nil
 }

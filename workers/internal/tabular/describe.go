@@ -30,8 +30,8 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 	if len(card.Tables) == 0 {
 		return card, subjects.Retryf(subjects.CodeSourceError, "there is no table to read; check the grants, and the tables setting")
 	}
-	declaring := a.newDeclaring()
-	err = declaring.addRelationships(&schema, &card)
+	declaring := a.newDeclaring(&card)
+	err = declaring.addRelationships(&schema)
 	a.schema.Store(&schema)
 	if err != nil {
 		return card, err
@@ -43,10 +43,10 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 	if err := a.checkOptions(card); err != nil {
 		return card, err
 	}
-	if err := declaring.settleRelationships(&card); err != nil {
+	if err := declaring.settleRelationships(); err != nil {
 		return card, err
 	}
-	if err := declaring.bind(ctx, &card); err != nil {
+	if err := declaring.bind(ctx); err != nil {
 		return card, err
 	}
 	a.defined.Store(declaring.definitions)

@@ -41,8 +41,8 @@ func Shown(made workers.Agent, card subjects.Card) subjects.Card { return made.(
 func Declare(ctx context.Context, made workers.Agent, card *subjects.Card) error {
 	a := made.(*agent)
 	a.schema.CompareAndSwap(nil, &Schema{})
-	declaring := a.newDeclaring()
-	err := declaring.bind(ctx, card)
+	declaring := a.newDeclaring(card)
+	err := declaring.bind(ctx)
 	a.defined.Store(declaring.definitions)
 	return err
 }
