@@ -85,7 +85,7 @@ func TestThePageAnswersTheDemoAndShowsWhatIsBehindIt(t *testing.T) {
 	b.click("summary", "").sees(".result pre", "SELECT").sees(".result td", "167092000")
 	evaluate[bool](b, `(URL.createObjectURL = (blob) => (window.saved(blob.text()), "#ask"), HTMLAnchorElement.prototype.click = () => {},
 		window.file = new Promise((resolve) => window.saved = resolve), true)`)
-	if file := evaluate[string](b.click(".card > header .csv", ""), "window.file"); !strings.Contains(file, "March 2023,196896000\r\n") {
+	if file := evaluate[string](b.click(".card > header .csv", ""), "window.file"); !strings.Contains(file, "March 2023,196896000,29804000,17.83688\r\n") {
 		t.Errorf("the file is %q", file)
 	}
 	b.do(chromedp.Reload()).sees(".text", "29,804,000").sees(".text", "Understood as").counts(".recent a", 1)
@@ -96,7 +96,7 @@ func TestThePageAnswersTheDemoAndShowsWhatIsBehindIt(t *testing.T) {
 	b.click(".menu a", "New question").sees(".welcome", "").ask("How do I clean the filter?").click("summary", "").sees(".result cite", "filter").counts(".chart", 0).photograph("passages")
 	b.click(".recent a", comparison).sees(".text", "29,804,000")
 
-	b.click(".menu a", "Agents").sees(".agents .card", "sales_2022").counts(`.badge[data-status="healthy"]`, 4).photograph("agents")
+	b.click(".menu a", "Agents").sees(".agents .card", "sales_2022").counts(`.badge[data-status="healthy"]`, 5).photograph("agents")
 	b.click(".menu a", "Workflows").click(".tabs a", "loop").sees(".node", "tool").photograph("loop")
 	b.click(".tabs a", "two-agents").sees(".node", "look_up").counts(".edge.waiting", 2).counts(".note", 1)
 	b.click(".tabs a", "approval").sees(".note", "if approved").counts(".node", 5).counts(".edge.conditional", 2).photograph("workflow")

@@ -27,6 +27,8 @@ type Mention struct {
 	Bare bool
 	// Yearless says that no year was named, and the latest that has begun was taken.
 	Yearless bool
+	// Last says that it was named as the end of a longer period, as 3月末 is.
+	Last bool
 	// Versus says that the words ask for a comparison with the other period, as 前年比 does.
 	Versus bool
 	// Back is the unit by which it lies before another period, as 前年 and 前年比 lie a year.
@@ -49,6 +51,7 @@ func (c Clock) Find(text string, l lang.Language) []Mention {
 		mentions = append(mentions, c.resolve(phrases[i]))
 	}
 	c.keepToDate(text, phrases, mentions)
+	years := slices.Clone(mentions)
 	for i, p := range phrases {
 		switch {
 		case p.qualifies != 0:
@@ -67,6 +70,16 @@ func (c Clock) Find(text string, l lang.Language) []Mention {
 		if isStartOfChange(mentions[i], named[i], named) {
 			mentions[i].Period = named[i].Period
 		}
+	}
+	for i, p := range phrases {
+		// In 2022年の売上を4月から the year also says where the open end is.
+		if lent := i + p.qualifies; p.qualifies != 0 && mentions[lent].Period != named[lent].Period {
+			if within := Intersect(years[i].Period, mentions[lent].Period); len(within) == 1 {
+				mentions[i].Period, mentions[lent].Period = within[0], within[0]
+			}
+		}
+	}
+	for i := range mentions {
 		c.label(&mentions[i], l)
 	}
 	return mentions

@@ -48,7 +48,18 @@ func borrow(text string, phrases []phrase) []phrase {
 	for i := len(phrases) - 1; i > 0; i-- {
 		lend(text, &phrases[i], &phrases[i-1], -1)
 	}
+	anchorYearAgo(phrases)
 	return slices.DeleteFunc(phrases, func(p phrase) bool { return p.day != 0 && p.month == 0 && p.unit != subjects.Month })
+}
+
+// anchorYearAgo counts "a year ago" from the month or the day that it stands beside: 先月と1年前.
+func anchorYearAgo(phrases []phrase) {
+	shorter := slices.ContainsFunc(phrases, func(p phrase) bool { return !p.borrowed && (p.hasPart() || !p.namesYear()) })
+	for i, p := range phrases {
+		if p.ago && p.unit == subjects.Year && p.offset == -1 && !p.hasPart() && p.qualifies == 0 && shorter {
+			phrases[i].anchored = true
+		}
+	}
 }
 
 // shareParts gives both years the month of "2022年と2023年の3月" or of "March 2022 and 2023".

@@ -39,7 +39,10 @@ func (c Clock) resolve(p phrase) Mention {
 			}
 		}
 	}
-	m.Invalid = !exists
+	m.Invalid, m.Last = !exists, p.last || p.third == 4
+	if p.last {
+		m.Period.From, m.Running = m.Period.To, ""
+	}
 	return m
 }
 

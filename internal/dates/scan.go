@@ -27,6 +27,8 @@ type phrase struct {
 	offset   int
 	anchored bool
 	same     subjects.Grain // 前年同月: the unit to take from today if there is no other phrase
+	last     bool           // the end of 2022: it means the last day
+	ago      bool           // 3年前: it counts back by a number
 	versus   bool           // 前年比: it asks for a comparison too
 	toDate   bool           // year to date: it ends today
 	trailing int            // the last so many units
@@ -124,10 +126,25 @@ func scan(text string) []phrase {
 	var phrases []phrase
 	for _, p := range found {
 		if len(phrases) == 0 || phrases[len(phrases)-1].end <= p.start {
-			phrases = append(phrases, p)
+			phrases = append(phrases, withEnd(text, p))
 		}
 	}
 	return phrases
+}
+
+var (
+	endBefore = regexp.MustCompile(`\b(?:the )?end of (?:the )?$`)
+	endAfter  = regexp.MustCompile(`^の?末日?`)
+)
+
+// withEnd takes in the words that make a phrase mean its last day: "the end of 2022", 2022年度末.
+func withEnd(text string, p phrase) phrase {
+	const reach = len("the end of the ") + 1
+	before, after := endBefore.FindString(text[max(0, p.start-reach):p.start]), endAfter.FindString(text[p.end:])
+	if before+after != "" && !p.anchored && p.trailing == 0 && p.day+p.third == 0 {
+		p.start, p.end, p.last, p.bare = p.start-len(before), p.end+len(after), true, false
+	}
+	return p
 }
 
 var (
@@ -202,7 +219,7 @@ func fill(pattern *regexp.Regexp, text string, at []int) phrase {
 		case "trailing":
 			p.trailing, p.invalid = n, n == 0
 		case "ago":
-			p.offset = -n
+			p.offset, p.ago = -n, true
 		case "unit":
 			p.unit = unitOf(word)
 		}

@@ -83,7 +83,7 @@ func (r request) describeTables(f *meaning.Family) string {
 	}
 	called := func(test func(*subjects.ColumnCard) bool) (all []string) {
 		for _, column := range f.Where(test) {
-			all = append(all, rules.Call(column.Name, l, r.Cards))
+			all = append(all, meaning.Declared{Cards: r.Cards}.Call(column.Name, l))
 		}
 		return all
 	}

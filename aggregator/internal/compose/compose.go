@@ -247,8 +247,12 @@ func (d *Draft) text() string {
 	}
 	var sources []string
 	shown := len(slices.DeleteFunc(slices.Clone(d.sections), (*section).isCombined))
-	// What is missing comes before any figure that it affects.
-	blocks := []string{d.opening, strings.Join(caveats, "\n"), d.wording, d.choices()}
+	// What is missing comes before any figure that it affects. A complete answer leads with its figure.
+	before, after := strings.Join(caveats, "\n"), ""
+	if d.answer.Status == subjects.Complete {
+		before, after = after, before
+	}
+	blocks := []string{d.opening, before, d.wording, d.choices()}
 	for _, s := range d.sections {
 		if s.isCombined() {
 			sources = append(sources, s.footer)
@@ -257,14 +261,16 @@ func (d *Draft) text() string {
 		if shown > 1 && s.lead+s.body != "" {
 			blocks = append(blocks, "### "+lang.Markdown(s.heading()))
 		}
-		if blocks = append(blocks, s.lead, s.body); !s.combines() {
+		blocks = append(blocks, s.lead, s.body, after)
+		after = ""
+		if !s.combines() {
 			blocks = append(blocks, s.footer)
 		}
 	}
 	if d.answer.Resolved != "" {
 		sources = append(sources, "- "+lang.Markdown(d.l.Sprintf("質問の解釈: %s", "Understood as: %s", lang.Clip(d.answer.Resolved, 500))))
 	}
-	blocks = append(blocks, strings.Join(sources, "\n"))
+	blocks = append(blocks, after, strings.Join(sources, "\n"))
 	blocks = append(append(blocks, d.notes...), strings.Join(asides, "\n"))
 	text := strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n")
 	return cmp.Or(text, d.l.Pick("該当するデータはありません。", "Nothing was found."))

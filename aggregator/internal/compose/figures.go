@@ -85,7 +85,7 @@ func (s *section) partOf(figure int) *section {
 
 // phrase names a figure in full.
 func (s *section) phrase(t derive.Table, figure int) string {
-	name, f := t.Columns[figure].Name, s.part.Derived().Figures[figure]
+	name, f := s.label(t.Columns[figure].Name), s.part.Derived().Figures[figure]
 	if f.Op != "" {
 		return name
 	}

@@ -34,7 +34,7 @@ func (s *section) leaders(t derive.Table, d plan.Derivation) string {
 	for ranked < len(t.Keys)-1 && slices.Contains(d.Within, ranked) {
 		ranked++
 	}
-	phrase := s.ranking(s.phrase(t, by.Index), t.Keys[ranked].Name, d.Limit, by.Descending, t.Tied)
+	phrase := s.ranking(s.phrase(t, by.Index), s.label(t.Keys[ranked].Name), d.Limit, by.Descending, t.Tied)
 	if periods := s.part.Periods; t.Paired {
 		later := derive.Later(periods)
 		phrase = s.l.Sprintf("%[2]sから%[3]sにかけて%[1]s", "%[1]s, %[3]s against %[2]s", phrase, periods[1-later].Label, periods[later].Label)
@@ -59,7 +59,7 @@ func (s *section) breakdown(t derive.Table, d plan.Derivation) []string {
 		}
 	}
 	for _, key := range t.Keys {
-		keys = append(keys, key.Name)
+		keys = append(keys, s.label(key.Name))
 	}
 	phrase := s.l.Sprintf("%[2]s別の%[1]s", "%s by %s", s.l.List(figures), strings.Join(keys, s.l.Pick("・", " and ")))
 	sentences := []string{s.subject(phrase) + s.l.Sprintf("です(%s件)。", " (rows: %s).", grouped(len(s.table.Rows)))}

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,9 @@ import (
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
+
+// label returns what the text calls a column or a heading.
+func (s *section) label(name string) string { return cmp.Or(s.part.Labels[name], name) }
 
 // amount writes a figure with its unit, in bold.
 func (s *section) amount(figure merge.Figure, unit string) string {
@@ -73,7 +77,7 @@ func (s *section) measurePhrase(name string, measure int, grouped bool) string {
 	}
 	var units []string
 	for _, group := range s.per() {
-		units = append(units, plan.GroupName(group, s.l))
+		units = append(units, s.label(plan.GroupName(group, s.l)))
 	}
 	if s.l == lang.Japanese {
 		return strings.ReplaceAll("1"+strings.Join(units, "・1"), "1月", "1か月") + "あたりの" + name
@@ -113,7 +117,7 @@ func (s *section) subject(phrase string) string {
 			values = append(values, s.l.Sprintf("%s以外", "all but %s", s.l.List(query.Texts(filter.Values))))
 		case len(filter.Values) == 1 && s.l == lang.English && strings.IndexFunc(filter.Values[0].String(), unicode.IsLower) == 0:
 			// "For high" says nothing without its column.
-			values = append(values, filter.Column+" "+filter.Values[0].String())
+			values = append(values, s.label(filter.Column)+" "+filter.Values[0].String())
 		case len(filter.Values) == 1:
 			values = append(values, filter.Values[0].String())
 		}

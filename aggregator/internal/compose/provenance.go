@@ -68,11 +68,11 @@ func (s *section) sharedFilters() []subjects.Filter {
 }
 
 func (s *section) tested(filter subjects.Filter) string {
-	against := filter.Other
+	against := s.label(filter.Other)
 	if against == "" {
 		against = strings.Join(query.Texts(filter.Values), ", ")
 	}
-	return query.Tested(s.l, filter.Column, filter.Test, against)
+	return query.Tested(s.l, s.label(filter.Column), filter.Test, against)
 }
 
 // otherConditions words the tests that are no filters: those of groups, and those for rows of other tables.
@@ -86,7 +86,7 @@ func (s *section) otherConditions() (conditions []string) {
 	if q == nil {
 		return conditions
 	}
-	words := query.Wording{Language: s.l, Calendar: s.in.Clock.Calendar}
+	words := query.Wording{Language: s.l, Calendar: s.in.Clock.Calendar, Call: s.label}
 	for _, c := range q.Where {
 		if query.Relates(c) || query.KeepsGroups(*q, c) && !slices.Contains(q.By, c.Field.Name) {
 			conditions = append(conditions, words.Condition(c))
@@ -110,7 +110,7 @@ func (s *section) balanceDates() (notes []string) {
 		case len(r.Measures) == 0:
 			notes = append(notes, s.l.Pick("最新の日付の行", "the rows of the latest date"))
 		case len(days) > 0 && !strings.Contains(s.lead, days[0]):
-			notes = append(notes, s.l.Sprintf("%s は %s 時点", "%s as of %s", p.merged.Measures[0].Name, s.l.List(days)))
+			notes = append(notes, s.l.Sprintf("%s は %s 時点", "%s as of %s", s.label(p.merged.Measures[0].Name), s.l.List(days)))
 		}
 	}
 	return slices.Compact(notes)

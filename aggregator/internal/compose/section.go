@@ -239,7 +239,7 @@ func (s *section) showList(list subjects.Rows, tied bool) {
 	count := grouped(len(list.Rows))
 	s.lead = s.l.Sprintf("該当するのは%s件です。", "Rows found: %s.", count)
 	if rank := s.part.Reading.Rank; rank != nil && rank.Limit > 0 {
-		s.lead = s.subject(s.ranking(rank.Column, s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
+		s.lead = s.subject(s.ranking(s.label(rank.Column), s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
 	} else if list.Truncated {
 		s.lead = s.l.Sprintf("最初の%s件です。", "These are the first %s rows.", count)
 	}

@@ -53,7 +53,7 @@ func (s *section) markdownTable(rows subjects.Rows, inexact map[int]bool) string
 	columns := rows.Columns[:min(len(rows.Columns), shownColumns)]
 	var head, rule []string
 	for _, column := range columns {
-		title, line := column.Name, "---"
+		title, line := s.label(column.Name), "---"
 		if column.Unit != "" && !strings.Contains(lang.Normalize(title), column.Unit+")") {
 			title += " (" + column.Unit + ")"
 		}

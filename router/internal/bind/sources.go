@@ -56,6 +56,7 @@ func (b *binder) bindingsOf(d *draft) []Binding {
 	}
 	first := &binding.Parts[0]
 	first.Query, first.Basis, first.Derivation = new(binding.Query), basis, d.derivation
+	first.Labels = b.labels(d)
 	return []Binding{binding}
 }
 

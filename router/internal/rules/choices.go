@@ -1,10 +1,8 @@
 package rules
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
@@ -78,34 +76,8 @@ func Words(q subjects.Query, in bind.Input) string {
 	if in.AskAll {
 		q.Sources = nil
 	}
-	call := func(name string) string { return cmp.Or(in.Declared().Label(name, l), Call(name, l, in.Cards)) }
+	call := func(name string) string { return in.Declared().Call(name, l) }
 	return query.Wording{Language: l, Calendar: in.Clock.Calendar, Call: call}.Question(q)
-}
-
-// Call returns what a reader calls a column or a value: a synonym in their language, if the name itself is
-// not in it, and an identifier as words.
-func Call(name string, l lang.Language, cards []subjects.Card) string {
-	own := name[strings.LastIndexByte(name, '.')+1:]
-	if lang.Detect(own) != l {
-		for _, card := range cards {
-			if i := slices.IndexFunc(card.Synonyms[own], func(other string) bool { return lang.Detect(other) == l }); i >= 0 {
-				return card.Synonyms[own][i]
-			}
-		}
-	}
-	if others := meaning.ConceptOf(lang.Spoken(own)).Names; l == lang.English && lang.Detect(own) != l && len(others) > 0 {
-		return others[0]
-	}
-	for _, source := range meaning.Sources(cards) {
-		if source.Table.Column(own) != nil && lang.Detect(own) == lang.English {
-			spoken := meaning.Spelled(lang.Spoken(own))
-			if table := lang.Singular(lang.Spoken(strings.TrimSuffix(name, own))); !strings.HasPrefix(spoken, table) && !strings.Contains(spoken, " ") {
-				return table + " " + spoken
-			}
-			return spoken
-		}
-	}
-	return name
 }
 
 // Suggest returns plain questions about some tables, taking from each in turn.

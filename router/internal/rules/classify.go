@@ -65,6 +65,9 @@ func (t *token) weight() int {
 	if len(t.tables) > 0 {
 		weight += 2 * int(exact)
 	}
+	if t.shortened {
+		weight--
+	}
 	switch t.kind {
 	case columnName:
 		weight += int(t.columns[0].fit)
@@ -94,7 +97,7 @@ func (p *parser) kindOf(tokens []*token, i int) kind {
 		return tableName
 	case t.inQuotes:
 		return quoted
-	case t.about != "" && t.kind != verb && p.about(t.about) == nil:
+	case t.about != "" && t.kind != verb && t.kind != filler && p.about(t.about) == nil:
 		return unknown
 	default:
 		return t.kind
@@ -170,16 +173,25 @@ func (p *parser) isColumn(t *token, neighbours []*token) bool {
 		return meaning.IsFigure(column) && (closeness == synonym || !p.namesThings(t) || column.Role == subjects.RoleRate)
 	case grammar, and, or:
 		return false
+	case verb:
+		// "Paid in March" says which date is meant, and "sold" may be the name of a figure.
+		return !meaning.IsTime(column) || len(p.Mentions) > 0
 	case operation:
 		// In "total sales" it is an operation, even beside a column called total.
 		return closeness == exact && !measured(neighbours[1]) && !measured(neighbours[0])
 	case filler, actual, present:
-		return closeness == exact || (meaning.IsFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1]))
+		return closeness == exact || t.kind == filler && isPickedOut(neighbours[0], neighbours[1]) || (meaning.IsFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1]))
 	case counting:
 		return meaning.IsFigure(column) && !measured(neighbours[0]) && !measured(neighbours[1])
 	default:
 		return closeness == exact
 	}
+}
+
+// isPickedOut reports whether the word between two others is what is asked for or grouped by: "which period", 期間別.
+func isPickedOut(before, after *token) bool {
+	asks := before.kind == which && before.style != asked || before.kind == each && !before.follows && before.style != loose
+	return asks && len(after.columns) == 0 || after.kind == each && after.follows && after.style != loose
 }
 
 // namesThings reports whether a table's name is that of its rows, as "orders" is, and not that of a

@@ -24,8 +24,7 @@ func isBorrowedKey(wide meaning.Wide, name string) bool {
 		return false
 	}
 	hop := wide.Hops[at]
-	refers := func(r subjects.Relationship) bool { return slices.Contains(r.Columns, own) }
-	return slices.Contains(hop.Keys, own) || slices.ContainsFunc(hop.Table.Relationships, refers)
+	return slices.Contains(hop.Keys, own) || isForeignKey(hop.Table, own)
 }
 
 func (p *parser) isOwn(c *subjects.ColumnCard) bool { return !p.family.IsBorrowed(c.Name) }

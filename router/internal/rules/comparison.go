@@ -101,6 +101,11 @@ func (p *parser) comparePeriods() {
 	if later.From < earlier.From {
 		later, earlier = earlier, later
 	}
+	// A year that is named outright, and is over by tonight, is compared whole.
+	named := slices.ContainsFunc(c.mentions, func(m dates.Mention) bool { return m.Period == later && m.Running == "" && m.End > m.Start })
+	if named && later.To == p.Clock.Today && p.Clock.Aligned(later, subjects.Month) {
+		return
+	}
 	for _, m := range c.mentions {
 		back := m.Back
 		if m.Period == later {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
@@ -65,6 +66,10 @@ func (p *parser) composeGroups(trending bool) {
 		return
 	}
 	folds := len(p.over) > 0 || p.counted != nil || (len(p.conditions) > 0 && len(p.figures) == 1 && len(p.all(operation)) > 0)
+	if folds && len(p.over) == 0 && p.counted == nil && p.hasKind(which) {
+		// "Which" asks for the groups themselves, so they cannot be made into one figure.
+		p.declineIdle(p.all(operation))
+	}
 	if !folds {
 		p.bindOperations()
 	}
@@ -95,6 +100,7 @@ func (p *parser) composeGroups(trending bool) {
 		func() { p.composeRank(within) },
 		func() { p.composeChange(picked) },
 		p.tellNamesakesApart,
+		p.checkAverageBalance,
 	)
 }
 
@@ -135,19 +141,21 @@ func (p *parser) checkGroups() {
 		}
 	}
 	countsRows := p.query.Metrics[0].Op == subjects.OpCount && len(p.query.Metrics[0].Per) == 0
+	// Each kind of delivery is one row of its own table, which is not what "how many express" asks about.
+	for _, c := range p.where {
+		if column := p.family.Column(c.Field.Name); countsRows && column.Unique && c.Test == subjects.In && p.isOwn(column) && !p.hasKind(tableName) {
+			p.refuse("%s には %s ごとに一行しかありません。何を数えるかを指定してください。", "%s has just one row for each %s. Say what is to be counted.", p.family.Table().Name, column.Name)
+		}
+	}
 	for _, column := range labels {
 		// Counting rows by something that each has once gives all ones. Beside a foreign key, a name
 		// is as likely to be that of what the key refers to.
 		allOnes := column.Unique && len(p.compared) == 0 && countsRows
-		if allOnes && (len(labels) > 1 || p.order.asked() || len(p.conditions) > 0) || p.refers(column) && len(labels) > 1 && len(p.family.Wide.Hops) == 0 {
+		if allOnes && (len(labels) > 1 || p.order.asked() || len(p.conditions) > 0) || isForeignKey(p.family.Table(), column.Name) && len(labels) > 1 && len(p.family.Wide.Hops) == 0 {
 			p.refuse("%s ごとの集計には別の表が必要なようですが、その表とのつながりが一通りに決まりません。",
 				"Grouping by %s seems to need another table, and there is no one way to reach it.", column.Name)
 		}
 	}
-}
-
-func (p *parser) refers(column *subjects.ColumnCard) bool {
-	return slices.ContainsFunc(p.family.Table().Relationships, func(r subjects.Relationship) bool { return slices.Contains(r.Columns, column.Name) })
 }
 
 // groupNouns returns the columns and units that stand by themselves and so make groups. One that
@@ -158,6 +166,9 @@ func (p *parser) groupNouns() []*token {
 	for _, t := range p.all(columnName, unit) {
 		if t.isLabel() && p.onlyNamesRows(t, computes) {
 			t.qualifies = true
+			use(t)
+		} else if t.style == asked && p.has(func(other *token) bool { return other != t && other.is(unit) }) {
+			// In 最も多い月はいつ the month is the answer to "when".
 			use(t)
 		} else {
 			nouns = append(nouns, t)
@@ -189,6 +200,14 @@ func (p *parser) groupNouns() []*token {
 // average price of products", "the total of the stores other than North", "the amount of orders".
 func (p *parser) onlyNamesRows(t *token, computes bool) bool {
 	if p.step(t, -1).kind == whole && t.touches() && !p.order.asked() {
+		return true
+	}
+	// "Found by researchers" only leads on, though there is a column called found_by.
+	if next := p.step(t, 1); strings.HasSuffix(p.text(t), " by") && next.start >= 0 && next.joined == unknown && !p.isMarked(next) {
+		return true
+	}
+	// "How much did we pay vendors" only says whom.
+	if p.step(t, -1).kind == verb && t.touches() && !p.headLast() && !p.order.asked() && len(p.conditions) == 0 {
 		return true
 	}
 	if p.leadsOn(t) && len(p.conditions) == 0 && !p.isListed(t) {

@@ -166,6 +166,11 @@ func (p *parser) findCompared(c *condition, after *token, about string) {
 			use(t)
 		}
 	}
+	// "Which types average more than 15 days".
+	if verb := p.step(c.at, -2); c.op == "" && !p.headLast() && verb.is(operation) && p.step(c.at, -1).touches() && c.of.start > c.at.start {
+		c.op = verb.op
+		use(verb)
+	}
 	if n := len(p.conditions); n > 0 && p.conditions[n-1].of == c.of {
 		c.op = p.conditions[n-1].op
 	}

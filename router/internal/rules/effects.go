@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -50,9 +49,16 @@ func (p *parser) hasEffect(t *token) bool {
 		return t.style != running || !slices.ContainsFunc(q.Metrics, func(f subjects.Field) bool { return len(f.Per) > 0 })
 	case extreme:
 		return p.ranksByWhatFollows(t)
+	case each:
+		// "The oldest for each position" is not the oldest of all.
+		ranksAll := q.Limit > 0 && len(q.Within) == 0 && (len(q.List) > 0 || len(q.By) > len(p.groups))
+		return !ranksAll || t.style == loose || t.style == timesEach || t.style == averaged
 	case tableName, which, listing:
 		if after := p.step(t, 1); t.kind == which && after.joined == and && !p.headLast() {
 			return false // "Where and when" asks for two things.
+		}
+		if t.kind == which && p.joinedByComma(t) && slices.Contains(p.groups, p.step(t, -1)) {
+			return true // "For each city, who is the oldest?"
 		}
 		// In "their names and where they live" it is one more thing that is asked for.
 		return t.used || p.apart || !p.isListed(t)
@@ -66,7 +72,7 @@ func (p *parser) hasEffect(t *token) bool {
 	case amount:
 		return slices.ContainsFunc(query.Names(q), p.isFigure) || len(q.Metrics) > 0 && p.comparison.change != nil
 	case verb:
-		return p.isSpending()
+		return p.fitsVerb(t)
 	default:
 		return true
 	}
@@ -116,7 +122,17 @@ func (p *parser) isListed(t *token) bool {
 // "names, dates and results".
 func (p *parser) danglingFillers() (dangling []*token) {
 	for i, t := range p.cut {
-		if t.kind != filler || i == 0 {
+		if t.kind != filler {
+			continue
+		}
+		// The value of stock is money, and not its quantity.
+		before := p.cutAt(i - 1)
+		worth := t.about == "amount" && before.kind == columnName && before.column != nil && meaning.NatureOf(before.column) == meaning.Quantity
+		if worth || isPickedOut(before, p.cutAt(i+1)) {
+			dangling = append(dangling, t)
+			continue
+		}
+		if i == 0 {
 			continue
 		}
 		// "The number of results" counts something that the data does not name.
@@ -152,17 +168,3 @@ func (p *parser) meansNow(t *token) bool {
 		return !isBalance(f.column) || slices.ContainsFunc(f.ops, func(op subjects.Op) bool { return op != subjects.OpSum })
 	})
 }
-
-// isSpending reports whether the money that is asked for is an expense: by its name, its table's, or a value's.
-func (p *parser) isSpending() bool {
-	isExpense := func(name string) bool {
-		return meaning.ConceptOf(name).Name == "expense" || meaning.ConceptOf(name).Name == "cost"
-	}
-	if len(p.figures) != 1 || p.figures[0].column == nil || meaning.NatureOf(p.figures[0].column) != meaning.Money {
-		return false
-	}
-	return isExpense(meaning.Stem(p.figures[0].column.Name)) || isExpense(meaning.Stem(p.family.Table().Name)) ||
-		p.has(func(t *token) bool { return t.kind == valueName && expenseEndings.In(p.text(t)) })
-}
-
-var expenseEndings = lexicon.Class("expense-ending")

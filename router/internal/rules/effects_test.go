@@ -94,6 +94,11 @@ func says(q subjects.Query, w word) bool {
 		return query.Uses(q, subjects.OpShare, subjects.OpPercentage, subjects.OpGrowth) || q.Compare != ""
 	case distinct:
 		return q.Distinct || query.Uses(q, subjects.OpDistinct, subjects.OpCount)
+	case verb:
+		// What is earned or sold is what the figure is called already.
+		return w.about == "sales" && slices.ContainsFunc(query.Names(q), func(name string) bool {
+			return slices.Contains([]string{"売上金額", "販売台数", "revenue", "budget", "attainment"}, name)
+		})
 	case counter, or:
 		// These belong to a number or a value that is there.
 		return true

@@ -29,12 +29,18 @@ func (p *parser) readGroups() {
 			p.order.key = next
 		case ranksBy && next.isLabel() && p.order.by.kind == top && p.order.by.start < t.start:
 			p.notAFigure(next.column)
+		case t.kind == perEach && next.kind == counter && next.unit == "件" && averaging && !p.hasParent():
+			// An average for each row is the plain one.
+			use(next)
+			if one := p.step(next, -1); one.is(number) && p.text(one) == "1" {
+				use(one)
+			}
 		case len(marked) == 0 && next.is(tableName):
 			// An average per order is the plain average of the rows.
 			if !averaging || (t.kind != perEach && t.style != timesEach) {
 				p.groupByRow(next)
 			}
-		case len(marked) == 0 && (t.style != loose || (t.follows && len(p.groups)+len(p.compared) == 0)):
+		case len(marked) == 0 && (t.style != loose || (t.follows && len(p.groups)+len(p.compared) == 0 && len(p.all(each)) == 1)):
 			continue
 		case t.kind == perEach || t.style == averaged || (t.style == timesEach && averaging && (marked[0].kind == unit || !p.has((*token).isFigure))):
 			p.over = append(p.over, marked...)
@@ -115,6 +121,13 @@ func (p *parser) addGroups(list []string, tokens ...*token) []string {
 // readCompounds reads two columns' names in a row as one, where the second describes the first: "product
 // category" and 商品カテゴリ are the category.
 func (p *parser) readCompounds() {
+	for _, t := range p.all(tableName) {
+		// In "each telescope type" the table's name only says whose column it is.
+		if next := p.step(t, 1); !p.headLast() && p.isMarked(t) && !p.isPlural(t) && next.isLabel() && next.touches() {
+			next.joined, next.after = t.joined, t.after
+			p.tokens = slices.DeleteFunc(p.tokens, func(other *token) bool { return other == t })
+		}
+	}
 	for _, t := range p.all(columnName) {
 		next := p.step(t, 1)
 		if !t.isLabel() || !next.isLabel() || !next.touches() || next.column == t.column {

@@ -75,6 +75,8 @@ func (p *parser) namesOwnTable() bool {
 func (p *parser) needsJoin() bool {
 	q := p.query
 	own := p.has(func(t *token) bool { return t.kind == tableName && t.wholeName })
+	// 通常便の件数 counts the rows that refer to it.
+	own = own || p.has(func(t *token) bool { return t.kind == counting && t.style == ofRows }) && !p.has(p.namesAnyTable) && len(q.By) == len(p.compared)
 	other := len(query.Periods(q)) > 0 || slices.ContainsFunc(q.By, query.IsGrain)
 	for _, name := range query.Names(q) {
 		if column := p.family.Column(name); column != nil {

@@ -78,7 +78,9 @@ func (p *parser) composeList(trending bool) {
 	})
 	onlyLabels := len(named) > 0 && !slices.ContainsFunc(named, func(t *token) bool { return t.column == nil || !meaning.IsLabel(t.column) })
 	onlyFigures := !slices.ContainsFunc(named, func(t *token) bool { return t.column == nil || !meaning.IsFigure(t.column) })
-	if len(named) == 0 || (onlyFigures && p.order.limit > 0) {
+	// "List the products by price" names the price only to sort by it.
+	onlyKey := len(named) == 1 && key != nil && named[0].column == key && p.thingNoun() != nil && (named[0].start > p.order.by.start) != p.headLast()
+	if len(named) == 0 || onlyFigures && (p.order.limit > 0 || onlyKey) {
 		p.list(p.columns(p.isOwn)...)
 	}
 	if onlyFigures && p.thingNoun() == nil || trending {

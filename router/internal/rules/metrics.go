@@ -141,6 +141,12 @@ func (p *parser) threshold(c condition, measures []subjects.Field) subjects.Cond
 	if p.quotient != nil {
 		field = p.query.Metrics[0]
 	}
+	// A table of sales has no row for a customer who never bought, unless it has one for other dates or goods.
+	ofEvents := c.absent && c.column != nil && c.column.Role == subjects.RoleAmount && p.timeline() != nil && p.family.Table().NameColumn == ""
+	if ofEvents && len(p.periods)+len(p.where) == 0 && !meaning.IsSeries(p.family.Table()) && !slices.ContainsFunc(p.query.By, p.isListedElsewhere) {
+		p.refuse("%s には行のある %s しか載っていないため、行のないものは分かりません。",
+			"%s has only each %s that has rows, so those with none are not known.", p.family.Table().Name, p.Language.List(p.query.By))
+	}
 	if !c.ofChange {
 		return c.tested(field)
 	}
@@ -156,6 +162,11 @@ func (p *parser) threshold(c condition, measures []subjects.Field) subjects.Cond
 		c.value, c.test = c.value.Neg(), reversed[c.test]
 	}
 	return c.tested(query.Apply(op, field))
+}
+
+// isListedElsewhere reports whether a group's values are known apart from the table's rows.
+func (p *parser) isListedElsewhere(group string) bool {
+	return query.IsGrain(group) || p.family.IsBorrowed(group) || p.declared.Cards != nil
 }
 
 var reversed = map[subjects.Test]subjects.Test{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -26,7 +27,7 @@ func (p *parser) readNumbers() {
 			last, counted = after, after.word
 		}
 		// The 1 of 1店舗あたり.
-		perOne := p.text(t) == "1" && p.step(t, 1).isLabel() && p.step(t, 2).is(perEach)
+		perOne := p.text(t) == "1" && (p.step(t, 1).isLabel() || p.step(t, 1).is(tableName)) && p.step(t, 2).is(perEach)
 		if perOne || p.readCondition(t, first, last, counted) || p.readLimit(t, last) || p.readEquality(t, counted) {
 			use(first, t, last)
 		}
@@ -37,6 +38,12 @@ func (p *parser) readNumbers() {
 			return c.column != nil && (t.unit != "" && c.column.Unit == t.unit || t.style == piece && meaning.NatureOf(c.column) == meaning.Quantity)
 		})
 		t.used = own || t.unit == "" && t.about == "" && t.style != piece && p.hasKind(counting, number)
+		// 遅延は何パーセント asks for a share.
+		versus := slices.ContainsFunc(p.Mentions, func(m dates.Mention) bool { return m.Versus })
+		if !t.used && t.unit == "%" && !versus && !p.hasKind(change, compare, number) {
+			t.used = p.hasKind(share)
+			t.word = word{kind: share}
+		}
 	}
 }
 
@@ -70,8 +77,8 @@ func (p *parser) readEquality(t *token, counted word) bool {
 	var named *token
 	var column *subjects.ColumnCard
 	switch {
-	case after.is(unit) && after.touches():
-		return false // 1年 is a length of time.
+	case after.touches() && (after.is(unit) || p.headLast() && after.isNoun()):
+		return false // 1年 is a length of time, and 3店舗 a number of stores.
 	case t.mention != nil && t.after != is && (before.isFigure() || after.isFigure()), before.isFigure() && t.after == in:
 		return false // "Sales for 2023" is not about sales of that size, even in a table without dates.
 	case before.kind == number && before.used && before.column != nil && t.joined != unknown:

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 
+	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -56,5 +58,33 @@ func (p *parser) operands(t *token) []*figure {
 		return before
 	default:
 		return after
+	}
+}
+
+// checkAverageBalance asks what "the average stock" is of, where it covers several dates that each have several
+// rows. It may be the average of the dates' totals, or of the rows.
+func (p *parser) checkAverageBalance() {
+	q, table, date := p.query, p.family.Table(), p.timeline()
+	if !meaning.IsSeries(table) || date == nil {
+		return
+	}
+	grain := meaning.StoredGrain(date)
+	oneDate := slices.Contains(q.By, string(grain)) || len(p.periods) > 0 && !slices.ContainsFunc(p.periods, func(period subjects.Period) bool {
+		return period.From == "" || period.To == "" || p.Clock.Bucket(period.From, grain).To < period.To
+	})
+	severalRows := slices.ContainsFunc(table.Key, func(name string) bool {
+		column := p.family.Column(name)
+		return meaning.IsLabel(column) && !p.fixed(column) && !slices.Contains(q.By, name)
+	})
+	for _, metric := range q.Metrics {
+		column := p.family.Column(query.Subject(metric))
+		averagesRows := metric.Op == subjects.OpAverage && len(metric.Per) == 0
+		if oneDate || !severalRows || !averagesRows || column == nil || column.Role != subjects.RoleBalance {
+			continue
+		}
+		ofTotals := metric
+		ofTotals.Per = []string{string(grain)}
+		doubt := p.ask("%s の平均は、時点ごとの合計の平均ですか、各行の平均ですか。", "The average of %s could be that of each date's total, or that of the rows.", column.Name)
+		doubt.instead = append(doubt.instead, query.Replace(q, metric, ofTotals), q)
 	}
 }

@@ -51,9 +51,8 @@ func (p *parser) readOrder() {
 		}
 		use(o.by)
 	}
-	// "From the cheapest to the dearest" is no pair of figures.
 	if len(extremes) == 2 && extremes[1].after == to {
-		p.declineIdle(extremes)
+		p.readRange(extremes[0], extremes[1])
 	}
 	if len(extremes) != 1 || p.isFigureOfTop(extremes[0]) || !p.picksOut(extremes[0]) {
 		return
@@ -61,6 +60,23 @@ func (p *parser) readOrder() {
 	// In "the top 3 with the fewest", the extreme gives the direction.
 	o.by, o.descending, o.limit = extremes[0], extremes[0].descending, max(o.limit, 1)
 	use(o.by)
+}
+
+// readRange reads "from the lowest budget to the highest" as an order, and not as a pair of figures.
+func (p *parser) readRange(first, last *token) {
+	if first.descending == last.descending || first.about != last.about || p.order.limit > 0 {
+		p.declineIdle([]*token{first, last})
+		return
+	}
+	o := &p.order
+	first.kind, last.kind = sorting, sorting
+	o.by, o.descending = first, first.descending
+	if next := p.step(first, 1); next.isFigure() && next.touches() {
+		o.key = next
+	} else if first.about != "" {
+		o.key = &token{word: word{kind: columnName}, column: p.about(first.about)}
+	}
+	use(first, last)
 }
 
 // sortKey returns the column that a sorting word adjoins, as in 年齢の高い順 and "in order of age", or nil.

@@ -113,7 +113,7 @@ func (p *parser) isPlural(t *token) bool { return lang.Singular(p.text(t)) != p.
 // namesParent reports whether a token names the event that the table's rows are parts of, as "order" does for its lines.
 func (p *parser) namesParent(t *token) bool {
 	hop := p.referredBy(t)
-	return hop >= 0 && p.family.Wide.Cascades(hop)
+	return hop >= 0 && p.family.Wide.Cascades(hop) || t.style == rowsNoun && isParentKey(t.column)
 }
 
 // readPerThing settles what an amount is averaged over. "The average order amount" is that of whole orders,
@@ -131,7 +131,7 @@ func (p *parser) readPerThing() {
 			p.groups = slices.DeleteFunc(p.groups, func(group *token) bool { return group == t })
 			p.over = append(p.over, t)
 			use(t)
-		case per && grouped && folds && p.referredBy(t) >= 0 && p.timeline() != nil:
+		case per && grouped && folds && (p.referredBy(t) >= 0 || t.style == rowsNoun) && p.timeline() != nil:
 			p.askPerOrBy(marker, t)
 		}
 	}

@@ -54,6 +54,22 @@ func (p *parser) readPeriods() {
 	}
 }
 
+// checkPeriodEnds declines "members at the end of 2022" where rows are events. Those of that one day are not what is meant.
+func (p *parser) checkPeriodEnds() {
+	isBalance := func(f *figure) bool { return f.column != nil && f.column.Role == subjects.RoleBalance }
+	addsUpToThen := p.series != nil || p.has(func(t *token) bool { return t.style == running })
+	if slices.ContainsFunc(p.figures, isBalance) || meaning.IsSeries(p.family.Table()) && !addsUpToThen {
+		return
+	}
+	for _, t := range p.tokens {
+		if t.kind == period && t.mention.Last && t.mention.Period.From == t.mention.Period.To {
+			day := string(t.mention.Period.To)
+			p.ask("%sは、その日だけですか、その日までの全体ですか。", "%s could be that one day, or all up to it.", p.Language.Quoted(p.shown(t))).
+				offer(p.replacing(span{t.start, t.end}, p.Language.Sprintf("%sまで", "until %s", day)), p.replacing(span{t.start, t.end}, day))
+		}
+	}
+}
+
 // readPeriodList reads what joins two periods. "In 2015 or 2016" asks about both together, and "before 1995
 // and after 2010" about things that have rows of each, which is more than a Query can say.
 func (p *parser) readPeriodList() {

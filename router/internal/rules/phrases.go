@@ -30,6 +30,8 @@ type entry struct {
 	standsIn bool
 	// refers says that the phrase names another table, whether its rows have names or not.
 	refers bool
+	// shortened says that the phrase is a word for the table's rows, and not its name.
+	shortened bool
 }
 
 func (e entry) isLike(other entry) bool {
@@ -111,6 +113,9 @@ func (ph *phrases) addTable() {
 	if comment := lang.Fold(table.Comment); len(comment) <= maxNameLength {
 		ph.addName(entry{}, synonym, comment)
 	}
+	for _, noun := range rowNouns(ph.source) {
+		ph.addName(entry{shortened: true}, synonym, noun)
+	}
 }
 
 // pastTense makes a verb of the name of a table of events: "ordered" of "orders".
@@ -149,6 +154,9 @@ func (ph *phrases) addColumn(column *subjects.ColumnCard) {
 	}
 	for _, part := range parts(meaning.Spelled(name), tableName, column.Role) {
 		ph.addName(e, partOf, part)
+	}
+	if noun := keyNoun(column); noun != "" && hop < 0 && !column.Unique && !isForeignKey(ph.source.Table, column.Name) {
+		ph.addName(entry{column: column.Name, standsIn: true}, partOf, noun)
 	}
 	// Among sales or orders, the quantity is what was sold.
 	if meaning.ConceptOf(name).Name == "quantity" && isOfSales(table) {
@@ -239,11 +247,7 @@ func (ph *phrases) addValues(column *subjects.ColumnCard) {
 }
 
 func isOfSales(table *subjects.TableCard) bool {
-	sells := func(name string) bool {
-		return slices.ContainsFunc(append(strings.Fields(meaning.Stem(name)), meaning.Stem(name)), func(word string) bool {
-			return meaning.ConceptOf(word).Name == "sales"
-		})
-	}
+	sells := func(name string) bool { return hasConcept(name, "sales") }
 	ofOrders := meaning.ConceptOf(strings.Split(meaning.Stem(table.Name), " ")[0]).Name == "order"
 	return ofOrders || sells(table.Name) || slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return sells(c.Name) })
 }

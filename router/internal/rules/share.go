@@ -20,6 +20,7 @@ func (p *parser) composeShare() {
 	figure, valued := q.Metrics[0], p.valuedTokens()
 	grouped := len(q.By) > len(p.compared) || len(q.By) > 0 && len(valued) == 0
 	switch {
+	case len(shares) == 1 && marker.style == quotient && p.ratioOfValues(figure):
 	case len(valued) > 0 && (!grouped || p.step(marker, direction).kind == valueName || p.isShareOfValue(marker, valued)):
 		if part := p.partAmong(valued, marker); len(part) > 0 {
 			p.shareOfSome(figure, part)
@@ -30,6 +31,34 @@ func (p *parser) composeShare() {
 		return
 	}
 	use(shares...)
+}
+
+// ratioOfValues reads "the ratio of web orders to store orders" and 店頭に対する通販の比率, and reports whether it did.
+func (p *parser) ratioOfValues(figure subjects.Field) bool {
+	values := slices.DeleteFunc(slices.Clone(p.tokens), func(t *token) bool { return t.kind != valueName || !slices.Contains(p.compared, t.column) })
+	if len(p.compared) != 1 || len(values) != 2 {
+		return false
+	}
+	links := p.linksBetween(values[0], values[1])
+	if slices.Contains(links, against) {
+		slices.Reverse(values)
+	} else if !slices.Contains(links, to) {
+		return false
+	}
+	q, column := &p.query, p.compared[0].Name
+	if figure.Op == "" {
+		figure = query.Apply(subjects.OpSum, figure)
+	}
+	var sides []subjects.Field
+	for _, t := range values {
+		side := figure
+		side.Where = []subjects.Condition{{Field: query.Name(column), Test: subjects.In, Values: t.cells()}}
+		sides = append(sides, side)
+	}
+	q.Metrics = append(sides, subjects.Field{Op: subjects.OpRatio, Of: new(sides[0]), To: new(sides[1])})
+	q.Where = slices.DeleteFunc(slices.Clone(q.Where), p.testsRowsOf([]string{column}))
+	q.By = slices.DeleteFunc(q.By, func(name string) bool { return name == column })
+	return true
 }
 
 // valuedTokens returns, for each column that the Query tests in its rows, the first token that says so.

@@ -24,6 +24,8 @@ type token struct {
 	columns, values []entry
 	// tables are the sources that it names, or, without wholeName, whose names it is a word of.
 	wholeName bool
+	// shortened says that it is only a word for those tables' rows.
+	shortened bool
 	tables    []meaning.Source
 	mention   *dates.Mention
 	number    *decimal.Decimal
@@ -163,6 +165,9 @@ func (t *token) add(e entry, source meaning.Source) {
 	case e.column != "":
 		t.columns = keep(t.columns)
 	default:
+		if e.fit > partOf {
+			t.shortened = e.shortened && (t.shortened || !t.wholeName)
+		}
 		if t.wholeName = t.wholeName || e.fit > partOf; !slices.Contains(t.tables, source) {
 			t.tables = append(t.tables, source)
 		}

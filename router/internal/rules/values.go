@@ -103,9 +103,7 @@ func (p *parser) filterBy(run []*token) {
 	}
 	var cells []subjects.Cell
 	for _, t := range run {
-		for _, v := range t.values {
-			cells = append(cells, subjects.Text(v.value))
-		}
+		cells = append(cells, t.cells()...)
 	}
 	if before := p.step(run[0], -1); run[0].joined == or && before.start >= 0 && before.column != run[0].column {
 		p.eitherOr()
@@ -115,6 +113,14 @@ func (p *parser) filterBy(run []*token) {
 	}
 	p.addFilter(run[0].column, test, cells...)
 	use(run...)
+}
+
+// cells are the values that a token names.
+func (t *token) cells() (cells []subjects.Cell) {
+	for _, v := range t.values {
+		cells = append(cells, subjects.Text(v.value))
+	}
+	return cells
 }
 
 func (p *parser) eitherOr() {

@@ -53,6 +53,14 @@ func (p *parser) step(t *token, places int) *token {
 	return &token{used: true, start: -1}
 }
 
+// cutAt returns one of all the question's tokens, or past either end an empty one.
+func (p *parser) cutAt(i int) *token {
+	if i < 0 || i >= len(p.cut) {
+		return &token{}
+	}
+	return p.cut[i]
+}
+
 // nearest returns the first token from t, in a direction, that is wanted, or nil.
 func (p *parser) nearest(t *token, direction int, wanted func(*token) bool) *token {
 	for t = p.step(t, direction); t.start >= 0; t = p.step(t, direction) {
