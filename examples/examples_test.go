@@ -94,7 +94,7 @@ func TestTheShellTour(t *testing.T) {
 	if len(replies) != 5 {
 		t.Fatalf("want five replies, got %q", replies)
 	}
-	if list := decode[subjects.AgentList](t, replies[0]); len(list.Agents) != 4 {
+	if list := decode[subjects.AgentList](t, replies[0]); len(list.Agents) != 5 {
 		t.Errorf("agents: %s", replies[0])
 	}
 	if ack := decode[struct{ Stream string }](t, replies[2]); ack.Stream != "YORIAI_QUESTIONS" {

@@ -238,6 +238,7 @@ components:
         reading: {type: object}
         basis: {type: string, enum: [declared, inferred, generated], description: The weakest thing that a figure rests on.}
         choices: {type: array, maxItems: 5, items: {$ref: "#/components/schemas/Choice"}}
+        hint: {type: string, description: "With needs_input, the setting that would settle it."}
         results: {type: array, items: {$ref: "#/components/schemas/Result"}}
         table: {$ref: "#/components/schemas/Rows"}
         facts:
