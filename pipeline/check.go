@@ -28,7 +28,7 @@ import (
 
 // Finding is how one part fared in a Check.
 type Finding struct {
-	// Name is an agent's, or else the same as Kind, which is then a section of the configuration, such as "nats".
+	// Name is an agent's or a dimension's, or else the same as Kind, which is then a part of the configuration, such as "nats".
 	Name string `json:"name"`
 	Kind string `json:"kind,omitempty"`
 	// Found says what is there. Problem, if not "", says why it cannot be used, and what to change.
@@ -51,6 +51,13 @@ func Check(ctx context.Context, cfg *Config, options Options) ([]Finding, error)
 		return nil, err
 	}
 	c := checker{process: p, settings: settings}
+	if p.runs(Router) {
+		shared, err := p.cfg.Shared()
+		if err != nil {
+			return nil, err
+		}
+		c.overlaps.dimensions = shared.Dimensions
+	}
 	// Only those who need the server wait for it.
 	c.connected = sync.OnceValues(c.connectForCheck)
 	defer func() {
@@ -85,7 +92,8 @@ func Check(ctx context.Context, cfg *Config, options Options) ([]Finding, error)
 	for _, name := range slices.Sorted(maps.Keys(p.Custom)) {
 		duties.Workers, findings = append(duties.Workers, journal.Worker{Agent: name}), append(findings, Finding{Name: name})
 		tries = append(tries, func(ctx context.Context) (string, []string, error) {
-			return tryAgent(ctx, p.Custom[name], config.Common{})
+			card, warnings, err := tryAgent(ctx, p.Custom[name])
+			return summary(card), warnings, err
 		})
 	}
 	var trying sync.WaitGroup
@@ -93,7 +101,10 @@ func Check(ctx context.Context, cfg *Config, options Options) ([]Finding, error)
 		trying.Go(func() { try.into(ctx, &findings[i]) })
 	}
 	trying.Wait()
-	return findings, nil
+	for _, fault := range p.faults() {
+		findings = append(findings, Finding{Name: "declarations", Kind: "declarations", Problem: fault.Error()})
+	}
+	return append(findings, c.overlaps.findings()...), nil
 }
 
 // section is an optional part of the configuration.
@@ -155,6 +166,7 @@ type checker struct {
 	settings    config.NATS
 	connected   func() (*journal.Journal, error)
 	closeServer func()
+	overlaps    overlaps
 }
 
 // connectForCheck embeds its server in a folder of its own, since the store may be in use.
@@ -241,16 +253,26 @@ func (c *checker) tryConfigured(ctx context.Context, a config.Agent) (_ string, 
 	if kinds[a.Kind].onNATS && c.embeds() {
 		return "not tried, since it joins the embedded server only once that runs; give that server's URL", nil, nil
 	}
-	return tryAgent(ctx, opened, common)
+	card, warnings, err := tryAgent(ctx, opened)
+	if err != nil {
+		return "", warnings, err
+	}
+	card.Name = a.Name
+	if runsReadings(a) {
+		card = lookUpSynonyms(ctx, opened, card, common.Synonyms)
+		c.overlaps.read(ctx, opened, card)
+	}
+	c.read.put(a.Name, card)
+	card.Description, card.Period = cmp.Or(common.Description, card.Description), cmp.Or(common.Period, card.Period)
+	return summary(card), warnings, nil
 }
 
-func tryAgent(ctx context.Context, a workers.Agent, settings config.Common) (found string, warnings []string, err error) {
-	card, err := a.Card(ctx)
+func tryAgent(ctx context.Context, a workers.Agent) (card subjects.Card, warnings []string, err error) {
+	card, err = a.Card(ctx)
 	if checker, ok := a.(workers.Checker); ok && err == nil {
 		warnings, err = checker.Check(ctx)
 	}
-	card.Description, card.Period = cmp.Or(settings.Description, card.Description), cmp.Or(settings.Period, card.Period)
-	return summary(card), warnings, err
+	return card, warnings, err
 }
 
 func summary(card subjects.Card) string {

@@ -26,6 +26,7 @@ import (
 	"github.com/yoriai/yoriai/router"
 	"github.com/yoriai/yoriai/router/graphs"
 	"github.com/yoriai/yoriai/router/supervisor"
+	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
 	"github.com/yoriai/yoriai/workflow"
 )
@@ -182,6 +183,8 @@ type process struct {
 	reloaded bool
 	// described has an event for each source that is waited for.
 	described []<-chan struct{}
+	// read has the cards of those sources, by which the declarations are verified.
+	read *readCards
 	// group holds the router and the workers. The aggregator and the cards, in closers, outlast
 	// them, so that work which finishes during the drain is still answered.
 	group, closers sync.WaitGroup
@@ -198,7 +201,7 @@ func newProcess(cfg *Config, options Options) (*process, config.NATS, error) {
 			return nil, config.NATS{}, config.Errorf("there is no role %q; the roles are router, workers, aggregator and gateway", role)
 		}
 	}
-	p := &process{cfg: (*config.Config)(cmp.Or(cfg, &Config{})), Options: options, host: &host{}}
+	p := &process{cfg: (*config.Config)(cmp.Or(cfg, &Config{})), Options: options, host: &host{}, read: &readCards{}}
 	p.Logger, p.Drain = cmp.Or(p.Logger, slog.Default()), cmp.Or(p.Drain, p.cfg.DrainTimeout())
 	settings, err := p.cfg.NATS()
 	settings.URL, settings.JournalSize = cmp.Or(p.URL, settings.URL), cmp.Or(p.journalSize, settings.JournalSize)
@@ -275,7 +278,7 @@ func (p *process) start(ctx, lifetime context.Context) error {
 		return err
 	}
 	awaitAll(ctx, p.described)
-	return nil
+	return errors.Join(p.faults()...)
 }
 
 // prepare makes sure of the streams and the cards, as far as this process needs them.
@@ -300,14 +303,19 @@ func (p *process) startWorkers(lifetime context.Context) error {
 		ctx, stop := context.WithCancel(lifetime)
 		p.stopWorker[a.name] = stop
 		remote := p.isRemote(a.name)
-		done, err := workers.Start(ctx, &p.group, workers.Config{
+		worker := workers.Config{
 			Name: a.name, Agent: a.Agent, Settings: a.settings, Journal: p.journal, Cards: p.cards, Remote: remote, Drain: p.Drain, Log: p.Logger,
-		})
+		}
+		// A reload has given each server its time already.
+		awaited := !remote || !p.Eager && !p.reloaded
+		if awaited {
+			worker.Described = func(card subjects.Card) { p.read.put(a.name, card) }
+		}
+		done, err := workers.Start(ctx, &p.group, worker)
 		if err != nil {
 			return err
 		}
-		// A reload has given each server its time already.
-		if !remote || !p.Eager && !p.reloaded {
+		if awaited {
 			p.described = append(p.described, done)
 		}
 	}

@@ -155,10 +155,10 @@ func (p *process) trySources(ctx context.Context, old *process) error {
 		})
 	}
 	trials.Wait()
-	return cmp.Or(ctx.Err(), errors.Join(faults...))
+	return cmp.Or(ctx.Err(), errors.Join(faults...), errors.Join(p.faults()...))
 }
 
-// lastingFault is why an agent has no card, unless that may pass by itself.
+// lastingFault is why an agent has no card, unless that may pass by itself. A card that it has is kept.
 func (p *process) lastingFault(ctx context.Context, a agent) (fault error) {
 	defer func() {
 		if recover() != nil {
@@ -171,7 +171,10 @@ func (p *process) lastingFault(ctx context.Context, a agent) (fault error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	_, err := a.Card(ctx)
+	card, err := a.Card(ctx)
+	if err == nil {
+		p.read.put(a.name, card)
+	}
 	if cause, typed := errors.AsType[*subjects.Error](err); ctx.Err() != nil || typed && cause.Retryable {
 		return nil
 	}

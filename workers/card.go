@@ -129,6 +129,9 @@ func (w *worker) card(ctx context.Context) (subjects.Card, error) {
 	ctx, cancel := context.WithTimeout(ctx, cardTime)
 	defer cancel()
 	card, err := contain(ctx, w.Log, "", func() (subjects.Card, error) { return w.Agent.Card(ctx) })
+	if err == nil && w.Described != nil {
+		w.Described(card)
+	}
 	return w.configured(card), err
 }
 
@@ -147,6 +150,10 @@ func (w *worker) configured(card subjects.Card) subjects.Card {
 			synonyms[name] = slices.Concat(synonyms[name], words)
 		}
 		card.Synonyms = synonyms
+		card.Metrics = slices.Clone(card.Metrics)
+		for i, metric := range card.Metrics {
+			card.Metrics[i].Synonyms = slices.Concat(metric.Synonyms, w.Settings.Synonyms[metric.Name])
+		}
 	}
 	return card
 }

@@ -26,8 +26,10 @@ type Config struct {
 	Cards    *cards.Store
 	// Remote says that the source is a server.
 	Remote bool
-	Drain  time.Duration
-	Log    *slog.Logger
+	// Described, if not nil, is given the agent's own card each time that the source has been read.
+	Described func(subjects.Card)
+	Drain     time.Duration
+	Log       *slog.Logger
 }
 
 type worker struct {

@@ -26,6 +26,7 @@ const maxFileBytes = 4 << 20
 type Config struct {
 	agents   []Agent
 	dir      string
+	root     Section
 	settings settings
 }
 
@@ -58,7 +59,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{dir: dir}
+	c := &Config{dir: dir, root: root}
 	if err := root.Decode(&c.settings); err != nil {
 		return nil, err
 	}
@@ -220,6 +221,14 @@ func (c Callers) Allows(caller, agent string) bool {
 	return c == nil || slices.Contains(c[caller], agent) || slices.Contains(c[caller], "*")
 }
 
+// callerKeys are those of an entry of callers.
+type callerKeys struct {
+	Agents             []string `yaml:"agents"`
+	APIKeys            Section  `yaml:"api_keys"`
+	QuestionsPerMinute Section  `yaml:"questions_per_minute"`
+	Untrusted          Section  `yaml:"untrusted"`
+}
+
 // Callers returns the callers section.
 func (c *Config) Callers() (Callers, error) {
 	if c.settings.Callers.node == nil {
@@ -231,12 +240,7 @@ func (c *Config) Callers() (Callers, error) {
 	}
 	callers := Callers{}
 	for _, e := range entries {
-		var caller struct {
-			Agents             []string `yaml:"agents"`
-			APIKeys            Section  `yaml:"api_keys"`
-			QuestionsPerMinute Section  `yaml:"questions_per_minute"`
-			Untrusted          Section  `yaml:"untrusted"`
-		}
+		var caller callerKeys
 		if err := subjects.CheckName(e.key); err != nil {
 			return nil, e.at.Errorf("%v", err)
 		}

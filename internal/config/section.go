@@ -58,7 +58,8 @@ func (s Section) Place(key string) string {
 	return fmt.Sprintf("%s:%d: ", filepath.Base(s.file), s.lineOf(key))
 }
 
-// lineOf follows a path such as relationships.0.to as far as it is written.
+// lineOf follows a path such as relationships.0.to as far as it is written. A key that an alias
+// brings in is on the line of its anchor, where it can be mended.
 func (s Section) lineOf(path string) int {
 	line, _ := lineIn(s.node, path)
 	return line
@@ -66,6 +67,9 @@ func (s Section) lineOf(path string) int {
 
 // lineIn also reports whether the path's first key was found.
 func lineIn(node *yaml.Node, path string) (int, bool) {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
 	for i, child := range node.Content {
 		key, value := strconv.Itoa(i), child
 		if node.Kind == yaml.MappingNode {
@@ -74,11 +78,14 @@ func lineIn(node *yaml.Node, path string) (int, bool) {
 			}
 			key, value = child.Value, node.Content[i+1]
 		}
-		rest, found := strings.CutPrefix(path+".", key+".")
+		if path == key {
+			return child.Line, true
+		}
+		rest, found := strings.CutPrefix(path, key+".")
 		if !found {
 			continue
 		}
-		if line, deeper := lineIn(value, strings.TrimSuffix(rest, ".")); deeper {
+		if line, deeper := lineIn(value, rest); deeper {
 			return line, true
 		}
 		return child.Line, true
@@ -107,6 +114,20 @@ func (s Section) only(keys ...string) Section {
 	}
 	s.node = &node
 	return s
+}
+
+// Has reports whether a key was given a value.
+func (s Section) Has(key string) bool { return s.at(key).Present() }
+
+// at returns the value of a key, which is not Present if the key was not written.
+func (s Section) at(key string) Section {
+	entries, _ := s.entries(0)
+	for _, e := range entries {
+		if e.key == key {
+			return e.value
+		}
+	}
+	return Section{}
 }
 
 type entry struct {

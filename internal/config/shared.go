@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -19,6 +18,20 @@ type wording struct {
 	Label       string   `yaml:"label"`
 	Description string   `yaml:"description"`
 	Synonyms    []string `yaml:"synonyms"`
+}
+
+// formulaKeys are those of an entry of the top-level metrics.
+type formulaKeys struct {
+	Words   wording `yaml:",inline"`
+	Formula string  `yaml:"formula"`
+	Unit    string  `yaml:"unit"`
+	Target  string  `yaml:"target"`
+}
+
+// dimensionKeys are those of an entry of dimensions.
+type dimensionKeys struct {
+	Words   wording  `yaml:",inline"`
+	Columns []string `yaml:"columns"`
 }
 
 // Shared returns the formulas and dimensions that are declared across agents.
@@ -37,17 +50,18 @@ func (c *Config) formulas() ([]subjects.Metric, error) {
 	if err != nil {
 		return nil, err
 	}
-	check := c.agentMetrics()
+	check := c.agentMetrics(nil)
 	var metrics []subjects.Metric
 	for _, e := range entries {
-		var words wording
-		var own struct {
-			Formula string `yaml:"formula"`
-			Unit    string `yaml:"unit"`
-			Target  string `yaml:"target"`
-		}
-		if err := e.value.Decode(&words, &own); err != nil {
+		var own formulaKeys
+		if err := e.value.Decode(&own); err != nil {
 			return nil, err
+		}
+		if strings.HasPrefix(e.key, "_") {
+			return nil, e.at.Errorf("names that start with _ are kept for the pieces of other metrics; choose another")
+		}
+		if own.Target == e.key {
+			return nil, e.value.Errorf("target: a metric cannot be its own plan; name another")
 		}
 		if _, taken := check.metrics[e.key]; taken || query.IsGrain(e.key) {
 			return nil, e.at.Errorf("an agent's metric, or a unit of time, has this name; choose another")
@@ -56,20 +70,29 @@ func (c *Config) formulas() ([]subjects.Metric, error) {
 			return nil, e.value.Errorf("formula: %v", err)
 		}
 		metric := subjects.Metric{
-			Name: e.key, Label: words.Label, Description: words.Description, Synonyms: words.Synonyms,
+			Name: e.key, Label: own.Words.Label, Description: own.Words.Description, Synonyms: own.Words.Synonyms,
 			Unit: own.Unit, Target: own.Target, Formula: own.Formula, Definition: own.Formula,
 		}
-		metrics, check.metrics[e.key] = append(metrics, metric), metric
+		metrics = append(metrics, metric)
 	}
-	for i, metric := range metrics {
+	return metrics, c.checkFormulas(check, metrics)
+}
+
+// checkFormulas adds the formulas to what check knows, and returns the first fault in them.
+func (c *Config) checkFormulas(check formulaCheck, formulas []subjects.Metric) error {
+	for _, metric := range formulas {
+		check.metrics[metric.Name] = metric
+	}
+	for _, metric := range formulas {
+		section := c.settings.Metrics.at(metric.Name)
 		if _, err := check.unitOf(metric.Name, nil); err != nil {
-			return nil, entries[i].value.Errorf("formula: %v", err)
+			return section.Errorf("formula: %v", err)
 		}
-		if _, err := check.unitOf(metric.Target, nil); metric.Target != "" && err != nil {
-			return nil, entries[i].value.Errorf("target: %v", err)
+		if err := check.checkTarget(metric.Target); err != nil {
+			return section.Errorf("target: %v", err)
 		}
 	}
-	return metrics, nil
+	return nil
 }
 
 // formulaCheck knows the metrics that the file declares.
@@ -79,25 +102,49 @@ type formulaCheck struct {
 	open bool
 }
 
-// agentMetrics reads only the names and units of the agents' metrics. Each agent checks the rest itself.
-func (c *Config) agentMetrics() formulaCheck {
+// agentMetrics reads only the names, units and targets of the agents' metrics. Each agent checks the rest
+// itself. Where cards has an agent, its semantic model and the units of its columns are known too.
+func (c *Config) agentMetrics(cards map[string]subjects.Card) formulaCheck {
 	check := formulaCheck{metrics: map[string]subjects.Metric{}, open: len(c.agents) == 0}
 	for _, agent := range c.agents {
-		var keys struct {
-			Metrics       map[string]Section `yaml:"metrics"`
-			SemanticModel Section            `yaml:"semantic_model"`
-		}
-		err := agent.only("metrics", "semantic_model").Check(&keys)
-		check.open = check.open || err != nil || keys.SemanticModel.Present()
-		for name, section := range keys.Metrics {
-			var own struct {
-				Unit string `yaml:"unit"`
+		card, read := cards[agent.Name]
+		written, whole := agent.writtenMetrics()
+		check.open = check.open || !whole && !read
+		for _, metric := range slices.Concat(written, card.Metrics) {
+			if !metric.Hidden {
+				check.metrics[metric.Name] = subjects.Metric{Name: metric.Name, Unit: metric.Unit}
 			}
-			_ = section.only("unit").Check(&own)
-			check.metrics[name] = subjects.Metric{Name: name, Unit: own.Unit}
 		}
 	}
 	return check
+}
+
+// writtenMetrics returns those under the agent's own key, and reports whether it can have no others.
+func (a Agent) writtenMetrics() (metrics []subjects.Metric, whole bool) {
+	entries, err := a.at("metrics").entries(0)
+	for _, e := range entries {
+		var own struct {
+			Unit   string `yaml:"unit"`
+			Target string `yaml:"target"`
+		}
+		_ = e.value.only("unit", "target").Check(&own)
+		metrics = append(metrics, subjects.Metric{Name: e.key, Unit: own.Unit, Target: own.Target})
+	}
+	return metrics, err == nil && !a.Has("semantic_model")
+}
+
+func (f formulaCheck) checkTarget(name string) error {
+	if _, known := f.metrics[name]; name == "" || known || f.open {
+		return nil
+	}
+	return f.noSuchMetric(name)
+}
+
+func (f formulaCheck) noSuchMetric(name string) error {
+	if len(f.metrics) == 0 {
+		return fmt.Errorf("there is no metric %.80q; declare it under an agent's metrics", name)
+	}
+	return fmt.Errorf("there is no metric %.80q; %s", name, meaning.Suggest(name, slices.Sorted(maps.Keys(f.metrics))))
 }
 
 // unitOf returns a metric's unit, or "" if that is unknown. path has the formulas that led to it.
@@ -109,8 +156,7 @@ func (f formulaCheck) unitOf(name string, path []string) (string, error) {
 	case len(path) >= meaning.MaxFormulaDepth:
 		return "", fmt.Errorf("formulas may be %d deep at most", meaning.MaxFormulaDepth)
 	case !known && !f.open:
-		names := lang.English.List(slices.Sorted(maps.Keys(f.metrics)))
-		return "", fmt.Errorf("there is no metric %q; declare it, or choose from [%s]", name, lang.Clip(names, 500))
+		return "", f.noSuchMetric(name)
 	case metric.Formula == "":
 		return metric.Unit, nil
 	}
@@ -144,14 +190,11 @@ func (c *Config) dimensions(formulas []subjects.Metric) ([]subjects.Dimension, e
 	if err != nil {
 		return nil, err
 	}
-	metrics := c.agentMetrics().metrics
+	metrics := c.agentMetrics(nil).metrics
 	var dimensions []subjects.Dimension
 	for _, e := range entries {
-		var words wording
-		var own struct {
-			Columns []string `yaml:"columns"`
-		}
-		if err := e.value.Decode(&words, &own); err != nil {
+		var own dimensionKeys
+		if err := e.value.Decode(&own); err != nil {
 			return nil, err
 		}
 		_, taken := metrics[e.key]
@@ -162,7 +205,7 @@ func (c *Config) dimensions(formulas []subjects.Metric) ([]subjects.Dimension, e
 			return nil, e.value.Errorf("columns: %v", err)
 		}
 		dimensions = append(dimensions, subjects.Dimension{
-			Name: e.key, Label: words.Label, Description: words.Description, Synonyms: words.Synonyms, Columns: own.Columns,
+			Name: e.key, Label: own.Words.Label, Description: own.Words.Description, Synonyms: own.Words.Synonyms, Columns: own.Columns,
 		})
 	}
 	return dimensions, nil

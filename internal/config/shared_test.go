@@ -24,6 +24,8 @@ func TestAFaultInAFormulaOrADimensionIsNamedWithItsLine(t *testing.T) {
 		"metrics:\n  gap: {formula: revenue, target: plan}":                   `target: there is no metric "plan"`,
 		"dimensions:\n  store: {columns: [shop.stores.name], synonyms: [店舗]}": "",
 		"dimensions:\n  store: {columns: [shpo.name]}":                        `:6: dimensions.store: columns: "shpo.name" does not start with the name of an agent`,
+		"metrics:\n  gap: {formula: revenue, target: gap}":                    "cannot be its own plan",
+		"metrics:\n  _gap: {formula: revenue}":                                ":6: metrics._gap: names that start with _",
 		"dimensions:\n  store: {}":                                            "columns: list them",
 		"dimensions:\n  month: {columns: [shop.m]}":                           "a unit of time, has this name",
 	} {

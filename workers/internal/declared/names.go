@@ -3,7 +3,6 @@ package declared
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
@@ -67,7 +66,7 @@ func (b *Binder) table(path []string) (*subjects.TableCard, error) {
 	for _, table := range b.card.Tables {
 		names = append(names, table.FullName())
 	}
-	return nil, fmt.Errorf("there is no table %.80q; %s", name, suggest(name, names))
+	return nil, fmt.Errorf("there is no table %.80q; %s", name, meaning.Suggest(name, names))
 }
 
 func (b *Binder) isOnlyOneNamed(table *subjects.TableCard) bool {
@@ -115,13 +114,13 @@ func (b *Binder) field(path []string, in scope) (field, error) {
 	for i := range b.card.Tables {
 		names = append(names, columnNames(&b.card.Tables[i])...)
 	}
-	return field{}, fmt.Errorf("there is no column %.80q; %s", name, suggest(name, names))
+	return field{}, fmt.Errorf("there is no column %.80q; %s", name, meaning.Suggest(name, names))
 }
 
 func fieldOf(table *subjects.TableCard, name string) (field, error) {
 	column := columnOf(table, name)
 	if column == nil {
-		return field{}, fmt.Errorf("%s has no column %.80q; %s", table.FullName(), name, suggest(name, columnNames(table)))
+		return field{}, fmt.Errorf("%s has no column %.80q; %s", table.FullName(), name, meaning.Suggest(name, columnNames(table)))
 	}
 	return field{table, column}, nil
 }
@@ -143,47 +142,6 @@ func columnNames(table *subjects.TableCard) []string {
 		names[i] = column.Name
 	}
 	return names
-}
-
-// suggest is the remedy for a name that is not known: the nearest one, or else some of those there are.
-func suggest(name string, known []string) string {
-	const mostListed = 12
-	written := []rune(lang.Fold(name))
-	nearest, least := "", len(written)/3+1
-	for _, candidate := range known {
-		if edits := distance(written, []rune(lang.Fold(candidate))); edits < least {
-			nearest, least = candidate, edits
-		}
-	}
-	if nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	known = slices.Compact(slices.Sorted(slices.Values(known)))
-	if len(known) > mostListed {
-		return fmt.Sprintf("write one of %s, or of %d more", strings.Join(known[:mostListed], ", "), len(known)-mostListed)
-	}
-	return "write one of " + strings.Join(known, ", ")
-}
-
-// distance is how many characters must be added, removed or replaced to make b of a.
-func distance(a, b []rune) int {
-	costs := make([]int, len(b)+1)
-	for j := range costs {
-		costs[j] = j
-	}
-	for i := range a {
-		diagonal := costs[0]
-		costs[0] = i + 1
-		for j := range b {
-			replaced := diagonal
-			if a[i] != b[j] {
-				replaced++
-			}
-			diagonal = costs[j+1]
-			costs[j+1] = min(replaced, costs[j]+1, costs[j+1]+1)
-		}
-	}
-	return costs[len(b)]
 }
 
 // nameIn is what a reading of a table calls a field, or "" if exactly one path does not lead to it.
