@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ type kind struct {
 	// check finds unknown keys without needing any variable.
 	check func(config.Agent) error
 	open  func(*process, config.Agent) (workers.Agent, config.Common, error)
+	// keys is the struct that its own keys decode into.
+	keys reflect.Type
 	// writesSQL says that its workers use the model.
 	writesSQL bool
 	// onNATS says that the source itself is reached through the server.
@@ -41,6 +44,7 @@ func (k kind) throughNATS() kind {
 func kindOf[C any](writesSQL bool, open func(*process, config.Agent, C) (workers.Agent, error)) kind {
 	return kind{
 		writesSQL: writesSQL,
+		keys:      reflect.TypeFor[C](),
 		check:     func(a config.Agent) error { return a.Check(&config.Common{}, new(C)) },
 		open: func(p *process, a config.Agent) (workers.Agent, config.Common, error) {
 			var own C
@@ -106,6 +110,15 @@ func (p *process) env(a config.Agent) workers.Env {
 		Name: a.Name, Model: p.model, Embedder: p.cfg.Embedder, Calendar: p.cfg.Calendar(), Timezone: p.cfg.Timezone(),
 		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify, Place: a.Place,
 	}
+}
+
+// Schema returns the JSON Schema of yoriai.yaml, for editors.
+func Schema() ([]byte, error) {
+	keys := map[string]reflect.Type{}
+	for name, k := range kinds {
+		keys[name] = k.keys
+	}
+	return config.Schema(keys)
 }
 
 func checkKind(a config.Agent) error {
