@@ -38,11 +38,16 @@ type flags struct {
 	named []string
 }
 
-func (f *flags) addTo(command *cobra.Command) {
+func (f *flags) addSources(command *cobra.Command) {
 	set := command.Flags()
 	set.StringVarP(&f.config, "config", "c", "", "read sources and settings from `FILE` (default: "+defaultConfig+", if no source is given)")
 	set.StringArrayVarP(&f.data, "data", "d", nil, "use the table, SQLite file, document, folder or quoted pattern at `PATH`; repeatable")
 	set.BoolVar(&f.demo, "demo", false, "use the built-in data of an invented appliance maker")
+}
+
+func (f *flags) addTo(command *cobra.Command) {
+	f.addSources(command)
+	set := command.Flags()
 	set.StringVar(&f.nats, "nats", "", "use the NATS server at `URL`, in place of an embedded one")
 	set.StringVar(&f.store, "store", "", "keep the embedded server's data in `DIR` (default: in your state folder, one for each set of sources)")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "log what the roles do")
