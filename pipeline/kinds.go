@@ -89,7 +89,7 @@ var kinds = map[string]kind{
 	"genie": kindOf(false, func(p *process, a config.Agent, c genie.Config) (workers.Agent, error) {
 		c.Workspace.ResolvePaths(a.Path)
 		common, _ := a.Decode(new(genie.Config)) // it has just been decoded
-		c.Described = common.Description != ""
+		c.Described, c.Period = common.Description != "", common.Period
 		return genie.New(c, p.env(a), p.journal, p.Logger)
 	}),
 	"databricks_vector": kindOf(false, func(p *process, a config.Agent, c databricksvector.Config) (workers.Agent, error) {
@@ -102,9 +102,11 @@ var kinds = map[string]kind{
 }
 
 func (p *process) env(a config.Agent) workers.Env {
+	// A fault in the dimensions is reported when the configuration is loaded.
+	shared, _ := p.cfg.Shared()
 	return workers.Env{
 		Name: a.Name, Model: p.model, Embedder: p.cfg.Embedder, Calendar: p.cfg.Calendar(), Timezone: p.cfg.Timezone(),
-		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify, Place: a.Place,
+		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify, Place: a.Place, Dimensions: shared.Dimensions,
 	}
 }
 

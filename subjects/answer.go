@@ -96,7 +96,7 @@ type Result struct {
 	UpdateID string          `json:"update_id,omitempty"`
 	// Runs are the ids of the questions that a node asked in its turn.
 	Runs []string `json:"runs,omitempty"`
-	// Generated says that the rows of a reading came from a model's SQL, and not from the reading's own.
+	// Generated says that the rows of a reading came from the SQL of a model, Genie or Select AI, and not from the reading's own.
 	Generated bool `json:"generated,omitempty"`
 	// Hidden says that its source's values must not be shown to a model.
 	Hidden bool `json:"hidden,omitempty"`

@@ -27,6 +27,9 @@ type Card struct {
 	Live bool `json:"live,omitempty"`
 	// Holds names the tables behind an agent that writes its own SQL. They serve only to choose it.
 	Holds []TableCard `json:"holds,omitempty"`
+	// Asked has the columns by which such an agent's Metrics can be grouped and filtered, from whichever of its
+	// tables. It bears the agent's name. A Reading of it has one declared metric, and becomes a question to the source.
+	Asked *TableCard `json:"asked,omitempty"`
 	// Examples are questions that the source's owner offers as samples.
 	Examples []string `json:"examples,omitempty"`
 	// Semantic says that it finds passages by meaning, so they need not share a question's words.

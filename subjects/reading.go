@@ -47,6 +47,8 @@ const (
 	OpMin      Op = "min"
 	OpMax      Op = "max"
 	OpMedian   Op = "median"
+	// OpGiven is a figure as its source gives it for a group. It cannot be made from those of smaller groups.
+	OpGiven Op = "given"
 )
 
 // Measure is a figure to compute. A count of rows has no Column.

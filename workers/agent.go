@@ -31,6 +31,8 @@ type Env struct {
 	// Place, if not nil, starts a message about one of the agent's keys, such as metrics.revenue.sql,
 	// with where that is written: "yoriai.yaml:12: ".
 	Place func(key string) string
+	// Dimensions are those that the configuration declares across agents.
+	Dimensions []subjects.Dimension
 }
 
 // Notice is a line about the reading of a source.
@@ -57,7 +59,7 @@ type Agent interface {
 // Checker is an Agent that can try more of its source than Card does. `yoriai check` calls it after
 // Card has succeeded.
 type Checker interface {
-	// Check spends no quota of questions. Its error names the missing grant, library or setting, and
-	// its warnings are what works but should be changed.
+	// Check asks no question but those of declared metrics. Its error names the missing grant, library or
+	// setting, and its warnings are what works but should be changed.
 	Check(ctx context.Context) (warnings []string, err error)
 }

@@ -98,7 +98,7 @@ func MetricOn(source Source, name string) *subjects.Metric {
 // SourcesOf returns the tables that a metric draws on.
 func (d Declared) SourcesOf(metric *subjects.Metric) []Source {
 	leaves := d.Leaves(metric)
-	return slices.DeleteFunc(Sources(d.Cards), func(source Source) bool {
+	return slices.DeleteFunc(MetricSources(d.Cards), func(source Source) bool {
 		return !slices.ContainsFunc(leaves, func(leaf *subjects.Metric) bool { return MetricOn(source, leaf.Name) != nil })
 	})
 }
@@ -113,6 +113,9 @@ func (d Declared) Dimension(name string) *subjects.Dimension {
 
 // Holds reports whether a column of a source's own table is one of a dimension's.
 func Holds(dimension *subjects.Dimension, source Source, column string) bool {
+	if source.IsAsked() {
+		return holdsAsked(dimension, source, column)
+	}
 	agent := source.Card.Name + "."
 	return slices.ContainsFunc(dimension.Columns, func(name string) bool {
 		return name == agent+source.Table.FullName()+"."+column || name == agent+source.Table.Name+"."+column ||

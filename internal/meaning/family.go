@@ -27,7 +27,7 @@ func Sources(cards []subjects.Card) []Source {
 
 // Name is what a Query calls the source: its agent, and its table too if the agent has several.
 func (s Source) Name() string {
-	if len(s.Card.Tables) == 1 {
+	if len(s.Card.Tables) == 1 || s.IsAsked() {
 		return s.Card.Name
 	}
 	return s.Card.Name + "." + s.Table.FullName()
@@ -56,6 +56,9 @@ func Families(sources []Source, view func(Source) Wide) []*Family {
 	for _, source := range sources {
 		wide := view(source)
 		shape := shapeOf(wide.Columns)
+		if source.IsAsked() {
+			shape = askedShape(source.Table)
+		}
 		if byShape[shape] == nil {
 			byShape[shape] = &Family{Wide: wide}
 			all = append(all, byShape[shape])

@@ -48,6 +48,16 @@ func Lower(r subjects.Reading, stored subjects.Grain, alone bool) subjects.Readi
 	return low
 }
 
+// LowerAsked is Lower for a source that is asked in words. It gives every group, since a ranking or a
+// threshold of its own could not be checked. It gives years as they are, which takes fewer rows than months.
+func LowerAsked(r subjects.Reading, stored subjects.Grain) subjects.Reading {
+	finer := func(group subjects.Group) bool { return Timed(group) && group.Grain != subjects.Year }
+	if !r.Latest && stored != subjects.FiscalYear && !slices.ContainsFunc(slices.Concat(r.By, r.Per), finer) {
+		stored = subjects.Year
+	}
+	return Lower(r, stored, false)
+}
+
 // NeedsValues reports whether r's one measure cannot be made from the sources' own figures. Each
 // value then travels with the number of times that it occurs.
 func NeedsValues(r subjects.Reading, alone bool) bool {

@@ -68,7 +68,7 @@ func (r request) delegate(agents []string) plan.Plan {
 	}
 	var rest []meaning.Candidate
 	for i, card := range r.Cards {
-		read := len(card.Tables) > 0 && (len(next.Tasks) > 0 || next.Verdict != nil)
+		read := (len(card.Tables) > 0 || card.Asked != nil && isRead(next)) && (len(next.Tasks) > 0 || next.Verdict != nil)
 		if !read {
 			rest = append(rest, meaning.WholeAgent(&r.Cards[i]))
 		}

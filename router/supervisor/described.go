@@ -33,6 +33,12 @@ func descriptionOf(card *subjects.Card) *description {
 			parts = append(append(parts, name), card.Synonyms[name]...)
 		}
 	}
+	for _, metric := range card.Metrics {
+		// A question that names a metric, and that the rules cannot read, still goes to its source as text.
+		if card.Asked != nil {
+			parts = append(append(parts, lang.Spoken(metric.Name), metric.Label), metric.Synonyms...)
+		}
+	}
 	for _, table := range card.Holds {
 		parts = append(parts, meaning.Stem(table.Name), table.Comment)
 		for _, column := range table.Columns {

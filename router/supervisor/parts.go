@@ -145,6 +145,9 @@ func lower(c meaning.Candidate, reading subjects.Reading, periods []subjects.Per
 	if column := wide.Column(reading.DateColumn); column != nil && column.Time != nil {
 		stored = column.Time.Grain
 	}
+	if c.IsAsked() {
+		return new(plan.LowerAsked(reading, stored))
+	}
 	return new(plan.Lower(reading, stored, alone))
 }
 

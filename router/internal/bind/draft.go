@@ -154,6 +154,10 @@ func (p *part) canTake(fresh *part, bound subjects.Measure) bool {
 	if p.scope.Where != fresh.scope.Where || p.scope.Date != fresh.scope.Date {
 		return false
 	}
+	// A reply with one figure leaves no doubt about which column is which.
+	if p.sources[0].IsAsked() {
+		return p.fold == nil && fresh.fold == nil && p.reading.Measures[0] == bound
+	}
 	// A median and a count of distinct values travel as each value with its count, which leaves room for no other.
 	travelsAsValues := func(m subjects.Measure) bool { return m.Op == subjects.OpMedian || m.Op == subjects.OpDistinct }
 	alone := travelsAsValues(bound) || travelsAsValues(p.reading.Measures[0])

@@ -12,7 +12,7 @@ import (
 
 // allowedSources returns the tables that the Query may draw on.
 func (b *binder) allowedSources() []meaning.Source {
-	all := meaning.Sources(b.Cards)
+	all := meaning.MetricSources(b.Cards)
 	if len(all) == 0 {
 		b.unfit("クエリに答えられる表がありません。", "There is no table that could answer a query.")
 	}
@@ -43,7 +43,7 @@ func isTable(source meaning.Source, name string) bool {
 
 // namesTable is isTable, but also takes another case, and "sales" for sales_2022.
 func namesTable(source meaning.Source, name string) bool {
-	if isTable(source, name) || strings.EqualFold(name, source.Table.Name) {
+	if isTable(source, name) || strings.EqualFold(name, source.Table.Name) || source.StandsFor(name) {
 		return true
 	}
 	return lang.Spoken(name) == meaning.Stem(source.Table.Name) && lang.Spoken(name) != ""

@@ -48,6 +48,7 @@ func (b *binder) bindingsOf(d *draft) []Binding {
 		if p.basis() == subjects.BasisInferred || len(bound.Lanes) > 1 {
 			basis = subjects.BasisInferred
 		}
+		b.checkAsked(p, bound.Lanes)
 		binding.Parts = append(binding.Parts, bound)
 		binding.Warnings = append(binding.Warnings, p.warnings...)
 	}

@@ -57,6 +57,9 @@ func (b *binder) fit(source meaning.Source, measures []measure, names []string) 
 	if slices.ContainsFunc(measures, func(m measure) bool { return m.declared && meaning.MetricOn(source, m.name) == nil }) {
 		return 0, false
 	}
+	if source.IsAsked() && slices.ContainsFunc(measures, func(m measure) bool { return !m.declared }) {
+		return 0, false
+	}
 	wide := meaning.Joined(source)
 	reaches := func(name string, mayBorrow bool) bool {
 		columns := b.columnsNamed(source, &wide, name)
@@ -156,6 +159,7 @@ func (b *binder) unknownName(name string, sources []meaning.Source, likely func(
 	}
 	refusal := b.unfit("%sという項目はありません。使える項目は %s などです。", "There is nothing called %s. There are, among others, %s.",
 		b.l.Quoted(lang.Clip(name, 100)), b.l.List(known))
+	refusal.Hint = b.hintAtAskedColumns(sources)
 	for _, column := range known {
 		refusal.offer(query.Rename(b.query, name, column))
 	}

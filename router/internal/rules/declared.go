@@ -188,7 +188,7 @@ func (v *view) nameOf(source meaning.Source, wide *meaning.Wide, column string) 
 			return dimension.Name
 		}
 	}
-	if len(source.Card.Tables) == 1 {
+	if len(source.Card.Tables) == 1 || source.IsAsked() {
 		return own
 	}
 	return source.Table.Name + "." + own
@@ -214,7 +214,7 @@ func (v *view) addDimensions() {
 
 // addValuesOf lets a value be named as any source of the dimension knows it.
 func (v *view) addValuesOf(dimension *subjects.Dimension) {
-	for _, source := range meaning.Sources(v.in.Cards) {
+	for _, source := range meaning.MetricSources(v.in.Cards) {
 		if !slices.ContainsFunc(source.Table.Columns, func(c subjects.ColumnCard) bool { return meaning.Holds(dimension, source, c.Name) }) {
 			continue
 		}

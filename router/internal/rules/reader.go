@@ -138,11 +138,11 @@ func (a attempt) parser(f *meaning.Family) *parser {
 }
 
 // Read returns the best readings of q that bind, or else the doubt that came nearest to one. With no
-// tables among the cards it returns neither.
+// tables among the cards it reads only a question that names a metric, and returns neither for any other.
 func (r *Reader) Read(q Question, in bind.Input) ([]Match, *Doubt) {
 	sources := meaning.Sources(in.Cards)
 	if len(sources) == 0 {
-		return nil, nil
+		return r.readAsked(q, in)
 	}
 	a := r.attempt(q, in)
 	if match, found := a.readAbsence(sources); found {

@@ -45,6 +45,8 @@ type Declarations struct {
 type Metric struct {
 	// SQL is an aggregate, or arithmetic between aggregates.
 	SQL string `yaml:"sql"`
+	// Ask takes the place of SQL where the source writes its own. It is the words to ask for the figure with.
+	Ask string `yaml:"ask"`
 	// Table is the one that COUNT(*) counts, and in which bare names are looked for first.
 	Table       string        `yaml:"table"`
 	Where       string        `yaml:"where"`
@@ -149,6 +151,9 @@ func (m Metric) parse(name string) (parsedMetric, error) {
 	err := checkName(name)
 	if err != nil {
 		return parsed, &Fault{key, err}
+	}
+	if m.Ask != "" {
+		return parsed, Faultf(key+".ask", "it serves only Genie, and Oracle with a Select AI profile; write sql in its place")
 	}
 	if parsed.sql, err = parseArithmetic(m.SQL, name); err != nil {
 		return parsed, &Fault{key + ".sql", err}
