@@ -38,8 +38,8 @@ type Finding struct {
 	Millis   int64    `json:"millis"`
 }
 
-// Check tries, side by side, all that Run would use with the same options. It asks no source a
-// question, and stores nothing. A part that has not replied when ctx ends has that as its problem.
+// Check tries, side by side, all that Run would use with the same options. It asks a source for
+// nothing but its declared metrics, and stores nothing. A part that has not replied when ctx ends has that as its problem.
 // An error means that the configuration or the options are wrong as a whole.
 func Check(ctx context.Context, cfg *Config, options Options) ([]Finding, error) {
 	p, settings, err := newProcess(cfg, options)

@@ -23,8 +23,8 @@ func checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Try NATS, the model and every source, and say what to fix",
 		Long: `Try, side by side, all that serve would use with the same flags: the NATS server (version,
-permissions, payload size), the model, and every source. No source is asked a question, so no Genie
-quota is spent, and nothing is stored.
+permissions, payload size), the model, and every source. Nothing is stored. Genie and Select AI are
+asked one question for each of their declared metrics, and otherwise none.
 
 Exit status: 0 if all of them can be used, even with warnings, 2 for a wrong call, 1 otherwise.`,
 		Example: "  yoriai check --config yoriai.yaml\n  yoriai check --nats nats://nats:4222 --roles workers --agents orders --json",

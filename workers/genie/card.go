@@ -87,6 +87,7 @@ func (a *agent) read(ctx context.Context) (space, error) {
 	}
 	s.card = s.describe()
 	s.card.Period = a.period
+	a.metrics.DescribeByNames(&s.card)
 	a.space, a.readAt = s, time.Now()
 	return s, nil
 }
@@ -119,7 +120,7 @@ func (s space) describe() subjects.Card {
 	return card
 }
 
-// Check asks no question, so it cannot tell whether the warehouse and the tables may be used.
+// Check asks only for the declared metrics. Without any, it cannot tell whether the warehouse and the tables may be used.
 func (a *agent) Check(ctx context.Context) ([]string, error) {
 	s, err := a.read(ctx)
 	var warnings []string
@@ -129,5 +130,9 @@ func (a *agent) Check(ctx context.Context) ([]string, error) {
 	if err == nil && !a.hasDescription && cmp.Or(s.Description, s.Serialized) == "" {
 		warnings = append(warnings, "the space has no description and its tables cannot be read, so only its title leads questions to it; give the agent a description")
 	}
-	return warnings, err
+	if err != nil {
+		return warnings, err
+	}
+	more, err := a.checkMetrics(ctx, s.card)
+	return append(warnings, more...), err
 }

@@ -5,6 +5,7 @@
 package genie
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,9 @@ import (
 	"github.com/yoriai/yoriai/internal/journal"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
+	"github.com/yoriai/yoriai/workers/internal/asked"
 	"github.com/yoriai/yoriai/workers/internal/databricks"
+	"github.com/yoriai/yoriai/workers/internal/declared"
 	"github.com/yoriai/yoriai/workers/internal/turns"
 )
 
@@ -31,6 +34,12 @@ type Config struct {
 	MaxConversations int `yaml:"max_conversations"`
 	// Described says that the agent has a description, which replaces the space's.
 	Described bool `yaml:"-"`
+	// Metrics each have the words to ask for them with.
+	Metrics map[string]declared.Metric `yaml:"metrics"`
+	// Columns are those that the metrics can be grouped and filtered by, besides what the space and the dimensions name.
+	Columns map[string]asked.Column `yaml:"columns"`
+	// Period is the agent's, if the configuration gives one.
+	Period subjects.Period `yaml:"-"`
 }
 
 const (
@@ -47,8 +56,9 @@ type agent struct {
 	api    api
 	ledger ledger
 	log    *slog.Logger
-	// period is the one in the agent's name, since a space states none.
-	period subjects.Period
+	// period is the configured one, or else the one in the agent's name, since a space states none.
+	period  subjects.Period
+	metrics *asked.Source
 	// hasDescription says that the configuration gives one.
 	hasDescription bool
 
@@ -71,6 +81,10 @@ func New(config Config, env workers.Env, j *journal.Journal, log *slog.Logger) (
 	case config.MaxConversations == 0:
 		config.MaxConversations = defaultConversations
 	}
+	metrics, err := asked.New(config.Metrics, config.Columns, env)
+	if err != nil {
+		return nil, err
+	}
 	client, err := databricks.New(config.Workspace)
 	if err != nil {
 		return nil, err
@@ -81,8 +95,9 @@ func New(config Config, env workers.Env, j *journal.Journal, log *slog.Logger) (
 		api:    api{client, config.SpaceID},
 		ledger: ledger{j, journal.Token(client.Workspace(), config.SpaceID), config.MaxConversations},
 		log:    log.With("agent", env.Name),
-		period: env.Calendar.InName(env.Name),
+		period: cmp.Or(config.Period, env.Calendar.InName(env.Name)),
 
+		metrics:        metrics,
 		hasDescription: config.Described,
 	}, nil
 }
@@ -90,7 +105,11 @@ func New(config Config, env workers.Env, j *journal.Journal, log *slog.Logger) (
 func (a *agent) Close() error { return a.api.client.Close() }
 
 func (a *agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, error) {
-	result, err := a.ask(ctx, task)
+	ask := a.ask
+	if task.Reading != nil {
+		ask = a.askMetric
+	}
+	result, err := ask(ctx, task)
 	_, waits := errors.AsType[*turns.Wait](err)
 	_, typed := errors.AsType[*subjects.Error](err)
 	switch {

@@ -22,6 +22,10 @@ const (
 	expired   = "QUERY_RESULT_EXPIRED"
 )
 
+func (m message) hasEnded() bool {
+	return m.Status == completed || m.Status == failed || m.Status == cancelled || m.Status == expired
+}
+
 // pollPause is the time from one poll to the next. The end is noticed within a second, or within a
 // tenth of the time waited, with a fifth of that left for the call itself.
 func pollPause(waited time.Duration) time.Duration {
@@ -62,7 +66,7 @@ func (q question) follow(ctx context.Context, sent progress) (subjects.Result, e
 		if m, err = q.api.message(ctx, sent.ids); err != nil {
 			return false, err
 		}
-		if m.Status == completed || m.Status == failed || m.Status == cancelled || m.Status == expired {
+		if m.hasEnded() {
 			return true, nil
 		}
 		if doing := activity(lang.Language(q.task.Language), m.Status); doing != shown || time.Since(shownAt) > 10*second {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/workers"
+	"github.com/yoriai/yoriai/workers/internal/asked"
 	"github.com/yoriai/yoriai/workers/internal/oracledb"
 	"github.com/yoriai/yoriai/workers/internal/tabular"
 )
@@ -31,7 +32,12 @@ type Account struct {
 
 // New checks the settings. It connects at first use, so the database may be down.
 func New(config Config, env workers.Env) (workers.Agent, error) {
-	options, err := config.Options.Settled()
+	options := config.Options
+	if config.Profile != "" {
+		// They are asked for in words, and so have no SQL to check.
+		options.Metrics = nil
+	}
+	options, err := options.Settled()
 	switch {
 	case err != nil:
 		return nil, err
@@ -85,7 +91,11 @@ func newSelectAI(config Config, options tabular.Options, env workers.Env) (worke
 		return nil, errors.New("tables, date_column and columns do nothing with profile; use the profile's object_list, and comments on the columns")
 	}
 	if !options.Empty() {
-		return nil, errors.New("profile: Select AI writes its own SQL, so metrics, relationships, where and semantic_model would do nothing; remove them, or the profile")
+		return nil, errors.New("profile: Select AI writes its own SQL, so relationships, where and semantic_model would do nothing; remove them, or the profile")
+	}
+	metrics, err := asked.New(config.Options.Metrics, nil, env)
+	if err != nil {
+		return nil, err
 	}
 	name, err := oracledb.ParseName(config.Profile, 1)
 	if err != nil {
@@ -95,15 +105,18 @@ func newSelectAI(config Config, options tabular.Options, env workers.Env) (worke
 	if err != nil {
 		return nil, err
 	}
-	agent := &selectAI{name: name[0], owner: owner, reader: owner, maxRows: options.MaxRows, reading: make(chan struct{}, 1)}
-	if config.Reader == (Account{}) {
-		return agent, nil
+	agent := &selectAI{name: name[0], owner: owner, reader: owner, maxRows: options.MaxRows, metrics: metrics, reading: make(chan struct{}, 1)}
+	if config.Reader != (Account{}) {
+		// A name without an owner must mean the same table to both users.
+		second := config.Connection
+		second.User, second.Password, second.Schema = config.Reader.User, config.Reader.Password, cmp.Or(second.Schema, second.User)
+		if agent.reader, err = oracledb.Open(second, env.Timezone, options.QueryTimeout); err != nil {
+			return nil, errors.Join(fmt.Errorf("reader: %w", err), owner.Close())
+		}
 	}
-	// A name without an owner must mean the same table to both users.
-	second := config.Connection
-	second.User, second.Password, second.Schema = config.Reader.User, config.Reader.Password, cmp.Or(second.Schema, second.User)
-	if agent.reader, err = oracledb.Open(second, env.Timezone, options.QueryTimeout); err != nil {
-		return nil, errors.Join(fmt.Errorf("reader: %w", err), owner.Close())
+	options.Live = true
+	if agent.tables, err = tabular.New(profileTables{&database{DB: agent.reader}, agent}, options, env); err != nil {
+		return nil, errors.Join(err, agent.Close())
 	}
 	return agent, nil
 }

@@ -64,7 +64,8 @@ func (a *selectAI) Card(ctx context.Context) (subjects.Card, error) {
 	for _, object := range p.unseen {
 		card.Notes = append(card.Notes, fmt.Sprintf("the profile lists %s.%s, of which the user sees no columns", object.Owner, cmp.Or(object.Name, "*")))
 	}
-	return card, nil
+	err = a.addMetrics(ctx, &card)
+	return card, err
 }
 
 func (a *selectAI) profile(ctx context.Context) (*profile, error) {
@@ -131,7 +132,7 @@ func objectsIn(list string) ([]oracledb.Object, error) {
 	return objects, nil
 }
 
-// Check calls no model.
+// Check calls the model only for the declared metrics.
 func (a *selectAI) Check(ctx context.Context) ([]string, error) {
 	p, err := a.readProfile(ctx)
 	if err != nil {
@@ -162,7 +163,8 @@ func (a *selectAI) Check(ctx context.Context) ([]string, error) {
 		}
 		warn(len(found.Rows) == 0, "uses the credential "+credential+", which is disabled or not to be seen; run DBMS_CLOUD.CREATE_CREDENTIAL")
 	}
-	return warnings, nil
+	more, err := a.checkMetrics(ctx)
+	return append(warnings, more...), err
 }
 
 func (a *selectAI) checkReadable(ctx context.Context, p *profile) error {

@@ -11,6 +11,8 @@ import (
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers"
+	"github.com/yoriai/yoriai/workers/internal/asked"
 	"github.com/yoriai/yoriai/workers/internal/oracledb"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
@@ -22,6 +24,9 @@ type selectAI struct {
 	// owner calls Select AI, and reader runs the SQL. They may be one.
 	owner, reader *oracledb.DB
 	maxRows       int
+	// metrics are the declared ones, and tables describes what they can be grouped by. It answers no task.
+	metrics *asked.Source
+	tables  workers.Agent
 
 	reading chan struct{} // held by the one caller that looks at known
 	known   *profile
@@ -41,6 +46,9 @@ func (a *selectAI) Ask(ctx context.Context, task subjects.Task) (subjects.Result
 	if task.SQL != "" {
 		return a.run(ctx, task.SQL)
 	}
+	if task.Reading != nil {
+		return a.askMetric(ctx, task)
+	}
 	if choosesAction.MatchString(lang.Fold(task.Question)) {
 		return subjects.Result{}, subjects.Errorf(subjects.CodeInvalidQuestion, "a question cannot start with SELECT AI or choose its action; ask in plain words")
 	}
@@ -48,9 +56,15 @@ func (a *selectAI) Ask(ctx context.Context, task subjects.Task) (subjects.Result
 	if err != nil {
 		return subjects.Result{}, err
 	}
-	result, err := a.attempt(ctx, p, task, "")
+	return a.answer(ctx, p, task, prompt(task))
+}
+
+// answer asks once more, with the reason, for SQL that the guard or the parser refuses.
+func (a *selectAI) answer(ctx context.Context, p *profile, task subjects.Task, prompt string) (subjects.Result, error) {
+	result, err := a.attempt(ctx, p, task, prompt)
 	if isAboutText(err) {
-		return a.attempt(ctx, p, task, fmt.Sprintf("\nThis statement could not be used, so write another: %s\nThe reason: %v", lang.Clip(result.SQL, 4000), err))
+		repair := fmt.Sprintf("\nThis statement could not be used, so write another: %s\nThe reason: %v", lang.Clip(result.SQL, 4000), err)
+		return a.attempt(ctx, p, task, prompt+repair)
 	}
 	return result, err
 }
@@ -62,8 +76,8 @@ func isAboutText(err error) bool {
 	return unparsed || errors.Is(err, &subjects.Error{Code: subjects.CodeSQLRefused})
 }
 
-func (a *selectAI) attempt(ctx context.Context, p *profile, task subjects.Task, repair string) (subjects.Result, error) {
-	reply, err := a.generate(ctx, prompt(task)+repair)
+func (a *selectAI) attempt(ctx context.Context, p *profile, task subjects.Task, prompt string) (subjects.Result, error) {
+	reply, err := a.generate(ctx, prompt)
 	if err != nil {
 		return subjects.Result{}, err
 	}
