@@ -100,17 +100,13 @@ func isRead(p plan.Plan) bool {
 	return uncovered || slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return t.Reading != nil })
 }
 
-func hasReadingFor(p plan.Plan, agent string) bool {
-	return slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return t.Agent == agent && t.Reading != nil })
-}
-
 // reconcile holds the model to the rules where they have read every word. It must ask the same
 // tables, and they then get the reading, against which their SQL is checked. It may ask others too.
 func (r request) reconcile(proposed, read plan.Plan) (plan.Plan, error) {
 	tables := func(p plan.Plan) []string {
 		var names []string
 		for _, card := range r.Cards {
-			if (len(card.Tables) > 0 || card.Asked != nil && hasReadingFor(read, card.Name)) && asks(p, card.Name) {
+			if len(card.Tables) > 0 && asks(p, card.Name) {
 				names = append(names, card.Name)
 			}
 		}

@@ -67,7 +67,7 @@ func (a *agent) askOnce(ctx context.Context, _, text string) (subjects.Result, e
 	})
 	switch {
 	case ctx.Err() != nil:
-		return subjects.Result{}, fmt.Errorf("Genie was still working on it, so give a longer --timeout: %w", ctx.Err()) //nolint:staticcheck // Genie is a name.
+		return subjects.Result{}, fmt.Errorf("the space was still working on it, so give a longer --timeout: %w", ctx.Err())
 	case err != nil:
 		return subjects.Result{}, a.explain(err)
 	case m.Status == failed || m.Status == cancelled:

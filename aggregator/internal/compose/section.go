@@ -121,6 +121,11 @@ func (s *section) buildFigures() {
 		if len(p.tasks) == 1 && p.tasks[0].Reading != nil {
 			part.Ranked, part.Thresholds = p.tasks[0].Reading.Rank != nil, len(p.tasks[0].Reading.Thresholds)
 		}
+		for i, result := range p.results {
+			if !succeeded(result) {
+				part.Lost = append(part.Lost, p.tasks[i])
+			}
+		}
 		in.Parts = append(in.Parts, part)
 		if len(in.Periods) == 0 {
 			in.Periods = p.part.Periods

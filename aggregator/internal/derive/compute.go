@@ -75,6 +75,9 @@ func (d *deriver) compute(index int, figure plan.Figure) {
 }
 
 func (d *deriver) ofRow(row *Row, figure plan.Figure) merge.Figure {
+	if d.isLopsided(row, figure) {
+		return merge.Figure{}
+	}
 	of, to := row.Figures[figure.Of], scaled(row.Figures[figure.To], figure.Scale)
 	switch figure.Op {
 	case subjects.OpRatio:

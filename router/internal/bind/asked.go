@@ -31,6 +31,14 @@ func (b *binder) withoutIdleAsked(f *figures, sources []meaning.Source) []meanin
 	return sources
 }
 
+// hasAskedSource reports whether any agent is asked in words for the part's metric. The tables that have the
+// same metric for other dates must then be cut into the same parts.
+func (p *part) hasAskedSource() bool {
+	return slices.ContainsFunc(p.Cards, func(card subjects.Card) bool {
+		return card.Asked != nil && slices.ContainsFunc(card.Metrics, func(m subjects.Metric) bool { return m.Name == p.scope.Name })
+	})
+}
+
 // hintAtAskedColumns tells whoever configures yoriai how to add a column that a space does not show.
 func (b *binder) hintAtAskedColumns(sources []meaning.Source) string {
 	at := slices.IndexFunc(sources, meaning.Source.IsAsked)

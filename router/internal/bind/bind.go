@@ -7,8 +7,8 @@
 // those after the merge. Each measure is computed on the table that owns its column, so that no join
 // repeats it. Measures that are computed alike make a part, which is a subjects.Reading. The rules then
 // complete each part or refuse it, and have a file each: totals, balances, rates, units, deleted rows,
-// zeros, time, declared metrics, and sources that are asked in words.
-// Last, each part gets the sources whose rows make one whole.
+// zeros, time, declared metrics, and sources that are asked in words. Last, each part gets the sources
+// whose rows make one whole.
 //
 // A refusal is for someone who will never see the configuration, and offers Queries to ask instead.
 package bind

@@ -155,7 +155,7 @@ func (p *part) canTake(fresh *part, bound subjects.Measure) bool {
 		return false
 	}
 	// A reply with one figure leaves no doubt about which column is which.
-	if p.sources[0].IsAsked() {
+	if p.hasAskedSource() || fresh.hasAskedSource() {
 		return p.fold == nil && fresh.fold == nil && p.reading.Measures[0] == bound
 	}
 	// A median and a count of distinct values travel as each value with its count, which leaves room for no other.

@@ -7,13 +7,14 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// checkConditions holds the SQL's conditions to the period and the filters that were asked for. A condition on
-// any other column may be part of what the figure is, as one that leaves out cancelled orders would be.
+// checkConditions holds the SQL's conditions to the period and the filters that were asked for. Any other
+// condition must be part of what the figure is, as one that leaves out cancelled orders would be.
 func (r request) checkConditions(s statement, reply checkedRows) *flaw {
 	var onDates []condition
 	onColumn := map[*subjects.ColumnCard][]condition{}
@@ -40,7 +41,16 @@ func (r request) checkConditions(s statement, reply checkedRows) *flaw {
 			return wrong
 		}
 	}
+	for _, c := range onColumn[nil] {
+		if !r.isNamedInAsk(c) && slices.ContainsFunc(c.comparisons(), picksRows) {
+			return unasked(flawf("SQL に、求めていない条件があります", "its SQL has a condition that was not asked for"))
+		}
+	}
 	return nil
+}
+
+func unasked(wrong *flaw) *flaw {
+	return wrong.mendBy("それが値の定義の一部なら、ask にその列か値を書いてください", "if that is part of the figure, name the column or its value in ask")
 }
 
 // subjectOf returns the label that a comparison tests, or reports that it tests dates. It does neither for
@@ -86,8 +96,7 @@ func (r request) checkColumn(column *subjects.ColumnCard, conditions []condition
 	}
 	wrong := flawf("SQL の %s の条件が、求めたものと違います", "its SQL's condition on %s is not the one that was asked for", column.Name)
 	if len(filters) == 0 {
-		wrong = flawf("SQL に、求めていない %s の条件があります", "its SQL has a condition on %s that was not asked for", column.Name).
-			mendBy("それが値の定義の一部なら、ask にその列か値を書いてください", "if that is part of the figure, name the column or its value in ask")
+		wrong = unasked(flawf("SQL に、求めていない %s の条件があります", "its SQL has a condition on %s that was not asked for", column.Name))
 	}
 	if slices.ContainsFunc(all.comparisons(), isUnreadable) {
 		return wrong
@@ -106,14 +115,28 @@ func (r request) checkColumn(column *subjects.ColumnCard, conditions []condition
 // isPartOfFigure reports whether a condition that no filter asked for says what the figure is. The metric's
 // words may name it. Or it leaves some rows out by a column that nobody groups by, as a status does.
 func (r request) isPartOfFigure(column *subjects.ColumnCard, c condition) bool {
+	return r.isNamedInAsk(c) || !slices.ContainsFunc(c.comparisons(), picksRows) && !column.Declared && !slices.Contains(r.labels, column)
+}
+
+// isNamedInAsk reports whether the metric's words have a condition's value, or its column. The figure's own
+// name does not count, since "total cases" does not ask for the rows with many.
+func (r request) isNamedInAsk(c condition) bool {
 	ask := lang.Fold(r.metric.Definition)
-	named := strings.Contains(ask, lang.Fold(bare(column.Name)))
-	excludes := true
-	for _, one := range c.comparisons() {
-		named = named || slices.ContainsFunc(one.values, func(v literal) bool { return len(v.text) > 1 && strings.Contains(ask, lang.Fold(v.text)) })
-		excludes = excludes && (one.negated || one.operator == "null")
+	isNamed := func(t token) bool {
+		isValue := t.kind == text || t.kind == number
+		return len(t.text) > 1 && (isValue || t.isName() && !r.isMetric(t.text)) && lexicon.Mentions(ask, lang.Fold(t.text))
 	}
-	return named || excludes && !column.Declared && !slices.Contains(r.labels, column)
+	return slices.ContainsFunc(c.comparisons(), func(one comparison) bool {
+		return slices.ContainsFunc(one.subject, isNamed) ||
+			slices.ContainsFunc(one.values, func(value literal) bool { return isNamed(token{text, value.text}) })
+	})
+}
+
+// picksRows reports whether a comparison does more than join tables, or leave out rows that are marked or empty.
+func picksRows(c comparison) bool {
+	isFlag := c.operator == "=" && len(c.values) == 1 && slices.Contains([]string{"0", "false"}, c.values[0].text)
+	isAlways := len(c.all) == 3 && c.all[0] == c.all[2] && c.operator == "="
+	return !c.negated && c.operator != "null" && !isFlag && !isAlways && !isJoin(c)
 }
 
 // plainCalls leave a label's value as it is, but for case and spaces.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
-	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -41,7 +41,7 @@ func (r request) checkPeriod(conditions []condition, reply checkedRows) *flaw {
 		if !r.canWorkOut(c) {
 			return flawf("SQL の期間の条件を確かめられません。期間の両端をそのまま書いてください", "its SQL's period cannot be checked; write both of its ends as they are given")
 		}
-		if r.namesDate && r.testsOtherDate(c) {
+		if r.testsOtherDate(c) {
 			return flawf("SQL の期間の条件が %s のものではありません", "its SQL's period is not of %s", r.date.Name)
 		}
 	}
@@ -100,10 +100,15 @@ func (r request) canWorkOut(c comparison) bool {
 	})
 }
 
+// testsOtherDate reports whether a comparison is of some other date than the metric's, where that is known.
 func (r request) testsOtherDate(c comparison) bool {
+	if r.date == nil || c.subject.mentions(r.date.Name) {
+		return false
+	}
+	ofEdits := slices.ContainsFunc(c.subject, func(t token) bool { return t.isName() && bookkeeping.In(lang.Spoken(t.text)) })
 	// A table may repeat its date's year and month in columns of their own.
 	isPart := !c.subject.has("(") && unitOf(c.subject) != subjects.Day && unitOf(c.subject) != ""
-	return !isPart && !c.subject.mentions(r.date.Name)
+	return ofEdits || r.namesDate && !isPart
 }
 
 func momentOf(c comparison, value literal) (moment, bool) {
@@ -151,7 +156,7 @@ func (r request) compareMoment(row moment, c comparison, value literal) int {
 }
 
 func (r request) storedGrain() subjects.Grain {
-	if r.date == nil || !meaning.IsTime(r.date) {
+	if r.date == nil {
 		return subjects.Day
 	}
 	return r.date.Time.Grain

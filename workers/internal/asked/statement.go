@@ -68,10 +68,37 @@ func (r request) checkStatement(s statement) *flaw {
 	if r.grain != "" && isFiner(r.grain, truncation(s.rest)) {
 		return wrongGrain()
 	}
+	if s.testsFigure() {
+		return flawf("SQL が集計した値で行を絞っています", "its SQL leaves groups out by their figures")
+	}
+	// The latest date beside a total of all dates would pass for that date's balance.
+	if r.latest && slices.ContainsFunc(s.selected, func(item tokens) bool { return item.has("max") }) {
+		return flawf("値が一つの時点のものではありません", "its figure is not of one date")
+	}
 	if r.metric.Op == subjects.OpSum {
 		return r.checkAddsUp(s.rest)
 	}
 	return nil
+}
+
+// testsFigure reports whether a condition is on a figure that a subquery has named, which is a HAVING in effect.
+func (s statement) testsFigure() bool {
+	for i, t := range s.rest {
+		if !t.is("sum", "count", "avg") || !s.rest.at(i+1).is("(") {
+			continue
+		}
+		arguments := s.rest[i+2:]
+		item := arguments[min(arguments.find()+1, len(arguments)):]
+		for item.at(0).is(")") {
+			item = item[1:]
+		}
+		name := item.at(item.find(",", "from") - 1)
+		tests := func(c comparison) bool { return c.operator != "null" && c.all.mentions(name.text) }
+		if name.isName() && slices.ContainsFunc(condition{joiner: "and", parts: s.conditions}.comparisons(), tests) {
+			return true
+		}
+	}
+	return false
 }
 
 var notAdditive = strings.Fields("avg mean median min max percentile percentile_cont percentile_approx approx_percentile approx_count_distinct stddev")

@@ -1,4 +1,4 @@
-// Package acceptance_test runs examples/oracle through every role, with the stand-in for its database.
+// Package acceptance_test runs examples/oracle and examples/attainment through every role, with stand-ins for their sources.
 package acceptance_test
 
 import (
