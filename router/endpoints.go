@@ -121,7 +121,9 @@ func (r *router) agents(_ context.Context, caller string, request micro.Request)
 	// A list too large for a message loses its values, and then its tables.
 	for _, shorten := range []func(*subjects.Card){
 		func(card *subjects.Card) { *card = cards.WithValues(*card, 0) },
-		func(card *subjects.Card) { card.Tables, card.Holds, card.Asked, card.Titles, card.Synonyms = nil, nil, nil, nil, nil },
+		func(card *subjects.Card) {
+			card.Tables, card.Holds, card.Asked, card.Titles, card.Synonyms = nil, nil, nil, nil, nil
+		},
 	} {
 		if wire.Size(list) > r.Journal.MaxRecord() {
 			for i := range list.Agents {

@@ -8,7 +8,7 @@ import (
 )
 
 // maxStatementBytes bounds the SQL that is read, and so the depth of its conditions.
-const maxStatementBytes = 64 << 10
+const maxStatementBytes = 32 << 10
 
 // statement is a reply's SQL, taken apart as far as the checks need.
 type statement struct {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -171,7 +172,7 @@ func TestTheBudgetMayComeFromSelectAI(t *testing.T) {
 
 func TestRankingsAveragesAndGrowthOverTwoSpacesAreExact(t *testing.T) {
 	c := newCompany(t, asWritten)
-	c.yaml = c.yaml[:strings.Index(c.yaml, "  plan:")] + c.yaml[strings.Index(c.yaml, "\nmetrics:"):]
+	c.yaml = regexp.MustCompile(`  plan:\n(    .*\n)+`).ReplaceAllString(c.yaml, "")
 	c.edit(t, ", plan.BUDGET.REGION", "")
 	c.edit(t, "target: budget, ", "")
 	c.edit(t, "  attainment:", "  # attainment:")
