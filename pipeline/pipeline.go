@@ -278,7 +278,11 @@ func (p *process) start(ctx, lifetime context.Context) error {
 		return err
 	}
 	awaitAll(ctx, p.described)
-	return errors.Join(p.faults()...)
+	// A value may have left the data since its synonym was written. That must not keep a server from starting.
+	for _, fault := range p.cfg.SynonymFaults(p.read.all()) {
+		p.Logger.Warn("a synonym has no effect", "error", fault)
+	}
+	return errors.Join(p.sharedFaults()...)
 }
 
 // prepare makes sure of the streams and the cards, as far as this process needs them.

@@ -35,13 +35,16 @@ func (r *readCards) all() map[string]subjects.Card {
 
 // faults finds the declarations that would silently do nothing, as far as the sources have been read.
 func (p *process) faults() []error {
-	cards := p.read.all()
-	faults := p.cfg.SynonymFaults(cards)
-	// Only a router uses what is shared. A worker's file need not have the other agents.
-	if p.runs(Router) {
-		faults = append(faults, p.cfg.SharedFaults(cards)...)
+	return append(p.cfg.SynonymFaults(p.read.all()), p.sharedFaults()...)
+}
+
+// sharedFaults are those of formulas, targets and dimensions. Only a router uses them, so a worker's file need
+// not have the other agents.
+func (p *process) sharedFaults() []error {
+	if !p.runs(Router) {
+		return nil
 	}
-	return faults
+	return p.cfg.SharedFaults(p.read.all())
 }
 
 // lookUpSynonyms settles whether the keys of an agent's synonyms are values, where the card lists only
