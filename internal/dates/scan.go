@@ -56,7 +56,7 @@ const (
 		`|\b(?P<relative>(?:this|last|next|previous|current|prior) (?:fiscal )?year)\b)`
 	enPart = `\b(?:q(?P<quarter>[1-4])|h(?P<half>[12])|(?P<quarter>first|second|third|fourth|1st|2nd|3rd|4th) quarter|(?P<half>first|second|1st|2nd) half)\b`
 	enOf   = `(?:,? | of (?:the )?| in |-)`
-	ranges = `[~〜\-–]|から`
+	ranges = `[~〜\-–→]|から`
 )
 
 // patterns are the forms of a date. Where two match at one place, the longer wins.

@@ -47,7 +47,16 @@ func (s *section) leaders(t derive.Table, d plan.Derivation) string {
 	for _, row := range t.Rows {
 		names = append(names, s.l.Sprintf("%s(%s)", "%s (%s)", lang.Markdown(keyName(row.Keys)), s.amount(row.Figures[by.Index], t.Columns[by.Index].Unit)))
 	}
-	return s.l.Sprintf("%sは %s%s です。", "%s: %s%s.", phrase, s.l.List(names), s.partOf(by.Index).qualifiers(t.Rows[0].Period, merge.Figure{}))
+	lead := s.l.Sprintf("%sは %s%s です。", "%s: %s%s.", phrase, s.l.List(names), s.partOf(by.Index).qualifiers(t.Rows[0].Period, merge.Figure{}))
+	if figure := d.Figures[by.Index]; figure.Op == subjects.OpShare && len(figure.Within) == 0 && len(t.Rows) > 1 {
+		together := named{Figure: merge.Figure{Inexact: true}}
+		for _, row := range t.Rows {
+			together.NullDecimal = decimal.NewNullDecimal(together.Decimal.Add(row.Figures[by.Index].Decimal))
+		}
+		s.addFact("share", subjects.Column{Name: t.Columns[figure.Of].Name, Unit: "%"}, together)
+		lead += s.l.Sprintf("合わせて全体の %s です。", " Together they are %s of the total.", s.amount(together.Figure, "%"))
+	}
+	return lead
 }
 
 // breakdown words a table of groups: what it is, its total, and how two groups compare.

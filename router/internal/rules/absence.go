@@ -190,6 +190,8 @@ func (p *parser) readNone() {
 				use(t)
 			}
 		case target == nil:
+		case len(p.periods) > 1:
+			// "In 2022, but none in 2023" says it of only one of them.
 		case target.is(tableName), target.isFigure() && meaning.AddsUp(target.column):
 			c := condition{of: target, at: t, test: subjects.In, absent: true}
 			if target.kind == columnName {
@@ -198,7 +200,7 @@ func (p *parser) readNone() {
 			}
 			p.conditions = append(p.conditions, c)
 			use(t)
-		case target == p.step(t, direction) && target.isLabel() && target.column.Flag == nil && p.thingNoun() != nil:
+		case target == p.step(t, direction) && (target.isLabel() || target.is(unit) && target.column != nil) && target.column.Flag == nil && p.thingNoun() != nil:
 			p.where = append(p.where, subjects.Condition{Field: query.Name(target.column.Name), Test: subjects.Empty})
 			use(t, target)
 		}

@@ -35,6 +35,13 @@ func (p *parser) readComparison() {
 	}
 	timed := slices.ContainsFunc(p.groups, func(t *token) bool { return t.kind == unit }) || p.hasKind(trend) && len(changes) > 0 ||
 		c.change != nil && (c.change.grain != "" || p.has(func(t *token) bool { return t.is(unit) }))
+	for _, t := range p.groups {
+		// In "the change from 2024 to 2025 by closing date" that may only be the date which counts.
+		namesColumn := t.kind == unit && t.column != nil && wordOf(p.text(t)).kind != unit && t.column.Name != p.family.Table().DateColumn
+		if namesColumn && t.grain == subjects.Day && len(changes) > 0 && len(p.periods) > 0 {
+			p.declineIdle([]*token{t})
+		}
+	}
 	onlyLoose := len(compares) == 0 && c.change != nil && c.change.style == loose && !p.order.asked() &&
 		!slices.ContainsFunc(p.conditions, func(c condition) bool { return c.ofChange })
 	if ofGroups := len(changes) == 0 && len(p.compared) > 0; len(p.periods) == 1 && !ofGroups && !timed && (!onlyLoose || !p.headLast()) {

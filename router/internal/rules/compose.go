@@ -151,7 +151,7 @@ func (p *parser) checkGroups() {
 		// Counting rows by something that each has once gives all ones. Beside a foreign key, a name
 		// is as likely to be that of what the key refers to.
 		allOnes := column.Unique && len(p.compared) == 0 && countsRows
-		if allOnes && (len(labels) > 1 || p.order.asked() || len(p.conditions) > 0) || isForeignKey(p.family.Table(), column.Name) && len(labels) > 1 && len(p.family.Wide.Hops) == 0 {
+		if allOnes && (len(labels) > 1 || column.Name == p.family.Table().NameColumn || p.order.asked() || len(p.conditions) > 0) || isForeignKey(p.family.Table(), column.Name) && len(labels) > 1 && len(p.family.Wide.Hops) == 0 {
 			p.refuse("%s ごとの集計には別の表が必要なようですが、その表とのつながりが一通りに決まりません。",
 				"Grouping by %s seems to need another table, and there is no one way to reach it.", column.Name)
 		}

@@ -17,6 +17,11 @@ type figure struct {
 
 // readFigures finds what is measured, and with which operations.
 func (p *parser) readFigures() {
+	// "Unique donors in 2025", with no verb, asks how many.
+	if first := p.cutAt(0); first.is(distinct) && !p.headLast() && !p.hasKind(counting, listing, which, operation) && p.step(first, 1).isLabel() {
+		use(first)
+		p.countValues(p.step(first, 1))
+	}
 	for _, t := range p.all(counting) {
 		p.readCount(t)
 	}

@@ -43,6 +43,10 @@ func (p *parser) listsRows(trending bool) bool {
 		if head := p.head(); head != nil {
 			return head.kind == tableName
 		}
+		// 上位3社 are no rows of a table of sales.
+		if p.family.Table().NameColumn == "" && p.has(func(t *token) bool { return t.style == ofThings || t.kind == counter && t.unit == "人" }) {
+			return false
+		}
 		return len(p.compared) == 0 && len(p.periods) < 2 && (p.rowName() != nil || len(p.all(which)) == 0 && p.order.by.kind == extreme)
 	case len(columns) > 0:
 		return (p.thingNoun() != nil && (nouns || len(p.periods)+len(p.conditions)+len(p.where) == 0)) || (len(p.all(listing)) > 0 && !nouns)
@@ -50,7 +54,9 @@ func (p *parser) listsRows(trending bool) bool {
 		return p.thingNoun() != nil || !nouns || !slices.ContainsFunc(p.conditions, func(c condition) bool { return meaning.AddsUp(c.column) })
 	default:
 		// "Sales in 2022" names a figure, even where no column is called that.
-		return len(p.all(tableName)) == 0 || p.thingNoun() != nil || len(p.all(listing)) > 0
+		// So does 先月の食材費, of a table of events, though it names only a value.
+		ofEvents := !nouns && len(p.periods) > 0 && p.family.Table().NameColumn == "" && len(p.columns(meaning.AddsUp)) > 0
+		return len(p.all(tableName)) == 0 && !ofEvents || p.thingNoun() != nil || len(p.all(listing)) > 0
 	}
 }
 

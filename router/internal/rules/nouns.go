@@ -24,8 +24,14 @@ func rowNouns(source meaning.Source) []string {
 	if words := strings.Fields(stem); len(words) > 1 && lang.Singular(words[len(words)-1]) != words[len(words)-1] {
 		nouns = append(nouns, words[len(words)-1])
 	}
+	// The ポイント of ポイント履歴 is its figure, if it has one such as 増減ポイント.
 	if subject, found := recordEnds.CutSuffix(stem); found {
-		nouns = append(nouns, strings.TrimSpace(subject))
+		subject = strings.TrimSpace(subject)
+		if !slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool {
+			return meaning.IsFigure(&c) && strings.HasSuffix(lang.Spoken(c.Name), subject)
+		}) {
+			nouns = append(nouns, subject)
+		}
 	}
 	for _, column := range table.Columns {
 		if column.Unique && !isForeignKey(table, column.Name) {

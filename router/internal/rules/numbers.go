@@ -37,7 +37,7 @@ func (p *parser) readNumbers() {
 		own := p.has(func(c *token) bool {
 			return c.column != nil && (t.unit != "" && c.column.Unit == t.unit || t.style == piece && meaning.NatureOf(c.column) == meaning.Quantity)
 		})
-		t.used = own || t.unit == "" && t.about == "" && t.style != piece && p.hasKind(counting, number)
+		t.used = own || t.unit == "" && t.about == "" && t.style != piece && (p.hasKind(counting) || p.step(t, -1).kind == number)
 		// 遅延は何パーセント asks for a share.
 		versus := slices.ContainsFunc(p.Mentions, func(m dates.Mention) bool { return m.Versus })
 		if !t.used && t.unit == "%" && !versus && !p.hasKind(change, compare, number) {

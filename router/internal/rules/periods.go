@@ -46,6 +46,11 @@ func (p *parser) readPeriods() {
 		p.ask("期間は%d個までです。範囲と「月別」などで指定してください。", `At most %d periods can be named. Give a range, and say "by month".`, maxPeriods)
 	}
 	for _, t := range p.all(unit) {
+		// "The latest month" is now, and asks for no figure for each.
+		if before := p.step(t, -1); before.is(present) && before.style == plain && t.style == plain && (t.touches() || t.after == owner) {
+			use(t)
+			continue
+		}
 		p.noteDateColumn(t)
 		// In 2022年に入社した the verb says which date is meant. With no period it is a condition of its own.
 		if t.used = t.style == event; t.used && len(p.periods) == 0 {

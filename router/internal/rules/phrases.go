@@ -158,6 +158,13 @@ func (ph *phrases) addColumn(column *subjects.ColumnCard) {
 	if noun := keyNoun(column); noun != "" && hop < 0 && !column.Unique && !isForeignKey(ph.source.Table, column.Name) {
 		ph.addName(entry{column: column.Name, standsIn: true}, partOf, noun)
 	}
+	// The 金額 of 売上明細 is 売上.
+	if meaning.ConceptOf(meaning.Spelled(name)).Name == "amount" && hop < 0 {
+		subject, _ := lineEnds.CutSuffix(tableName)
+		if subject = strings.TrimSpace(subject); subject != tableName && meaning.ConceptOf(subject).Nature == meaning.Money {
+			ph.addName(e, partOf, subject)
+		}
+	}
 	// Among sales or orders, the quantity is what was sold.
 	if meaning.ConceptOf(name).Name == "quantity" && isOfSales(table) {
 		ph.addName(e, partOf, "units sold")
@@ -265,6 +272,7 @@ var (
 	nameStarts = lexicon.Class("name-start")
 	nameEnds   = lexicon.Class("name-end")
 	nameHeads  = lexicon.Class("name-head")
+	lineEnds   = lexicon.Class("line-end", "record-end")
 )
 
 // parts are the shorter names of a column. A qualifier that changes what is measured is never
@@ -290,6 +298,10 @@ func parts(name, table string, role subjects.Role) []string {
 	withoutStart, _ := nameStarts.CutPrefix(name)
 	add(withoutStart)
 	add(meaning.WithoutEnding(name, nameEnds))
+	// 出金額 is 出金, though it ends in 金額 too.
+	if kind, found := strings.CutSuffix(name, "額"); found && len([]rune(kind)) == 2 {
+		add(kind)
+	}
 	if strings.ContainsFunc(table, lang.IsJapanese) {
 		add(strings.TrimPrefix(name, table))
 	}

@@ -212,6 +212,10 @@ func segment(text string, found spans) []*token {
 // skippable reports whether r only separates words. A hyphen does so before a letter.
 func skippable(text string, at int, r rune) bool {
 	if r == '-' && at > 0 && at+1 < len(text) {
+		// So does a dash that stands alone before one.
+		if strings.HasPrefix(text[at-1:], " - ") && at+2 < len(text) && text[at+2] >= 'a' {
+			return true
+		}
 		return (text[at-1] >= 'a' || unicode.IsDigit(rune(text[at-1]))) && text[at+1] >= 'a'
 	}
 	return strings.ContainsRune(punctuation, r)

@@ -84,6 +84,7 @@ const (
 	stating     style = "verb"        // change: a verb, which also picks out those of which it is true
 	negating    style = "negating"    // except: "not", which may also say that there are no rows
 	piece       style = "piece"       // counter: one of whatever is counted (unit)
+	ofThings    style = "ofThings"    // counter: it counts firms or goods, and never events (社)
 	place       style = "place"       // counter: a place in a ranking (位)
 	toDate      style = "toDate"      // present: up to now
 	rowsNoun    style = "rowsNoun"    // column: the name of a table, for which its key stands in
