@@ -99,6 +99,11 @@ func (p *parser) countCanBeMeant(noun *token) bool {
 	if len(p.over) == 0 && slices.ContainsFunc(p.all(operation, extreme), func(t *token) bool { return t.op != subjects.OpSum }) {
 		return false
 	}
+	// "Total donations" may be their amount, where "total orders" is their number.
+	amounts := p.columns(func(c *subjects.ColumnCard) bool { return p.isOwn(c) && meaning.ConceptOfColumn(c).Name == "amount" })
+	if len(p.all(operation)) > 0 && len(p.over) == 0 && len(amounts) > 0 && meaning.ConceptOf(p.text(noun)).Name == "" {
+		return false
+	}
 	by := p.order.by
 	return by == nil || by.style == ofAmount || (by.kind != extreme && p.has((*token).isLabel))
 }

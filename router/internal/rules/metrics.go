@@ -17,6 +17,10 @@ func (p *parser) placeConditions() {
 		switch {
 		case c.ofChange:
 		case c.column == nil && c.of.kind == tableName && !p.namesThings(c.of):
+			// "At least 48 payments" may be their number.
+			if c.of.start > c.at.start && c.unit == "" && !c.absent && !p.headLast() && meaning.ConceptOf(meaning.Stem(p.text(c.of))).Nature == meaning.Money {
+				p.declineIdle([]*token{c.of})
+			}
 			if p.implyFigure(); p.doubt == nil {
 				c.column = p.figures[len(p.figures)-1].column
 				c.value = p.scaled(c.value, c.unit, c.column)
