@@ -59,6 +59,7 @@ func (r request) plainly() plan.Plan {
 	case len(matches) > 0 && (!matches[0].Vague || len(speakers) == 0):
 		r.addMatches(&next, r.question, matches)
 		r.fillGaps(&next, speakers)
+	case doubt != nil && doubt.TwoSides && r.splitInTwo(&next):
 	case doubt != nil && !doubt.Unplaced() && doubt.Near:
 		next.Verdict = r.notUnderstood(doubt)
 	case doubt != nil && r.splitInTwo(&next):

@@ -97,6 +97,8 @@ func (p *parser) kindOf(tokens []*token, i int) kind {
 		return tableName
 	case t.inQuotes:
 		return quoted
+	case t.kind == verb && t.about == "sales" && !p.hasSales():
+		return unknown
 	case t.about != "" && t.kind != verb && t.kind != filler && p.about(t.about) == nil:
 		return unknown
 	default:

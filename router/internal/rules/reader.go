@@ -70,6 +70,8 @@ type Doubt struct {
 	AsksFigure bool
 	// Analyses says that it has a word such as "best" or 別, whatever that is said of.
 	Analyses bool
+	// TwoSides says that it asks for things under different conditions, so that it may be two questions.
+	TwoSides bool
 	// Unknown are the words that no table knows.
 	Unknown []string
 

@@ -192,7 +192,7 @@ func (p *parser) checkValues() {
 
 func (p *parser) differentConditions() {
 	p.ask("条件の違うものを一度に尋ねる質問には答えられません。一つずつ質問してください。",
-		"This asks about things with different conditions at once. Ask about each by itself.")
+		"This asks about things with different conditions at once. Ask about each by itself.").TwoSides = true
 }
 
 // hasTwoSides finds an "and" that starts something new: 全国と東京, 東京とエアコン, or "sales in Tokyo

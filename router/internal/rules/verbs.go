@@ -30,6 +30,12 @@ func (p *parser) fitsVerb(t *token) bool {
 	return len(p.figures) == 1 && (isMoney || isExpense(figure.column.Name)) && (ofExpenses || ofSales && byCustomer)
 }
 
+// hasSales reports whether anything here is earned or sold.
+func (p *parser) hasSales() bool {
+	earned := func(c *subjects.ColumnCard) bool { return hasConcept(c.Name, "sales", "profit", "gross_profit") }
+	return isOfSales(p.family.Table()) || len(p.columns(earned)) > 0
+}
+
 func isExpense(name string) bool {
 	return hasConcept(name, "expense", "cost") || expenseEndings.In(meaning.Stem(name)) || hasConcept(name, "payment") && hasConcept(name, "supplier")
 }
