@@ -46,6 +46,8 @@ type Bridge struct {
 	Keys    []int `json:"keys,omitempty"`
 	// Filters says that Through has only the values to keep.
 	Filters bool `json:"filters,omitempty"`
+	// Known, if set, is a part that has all the values. Any other leads to null, which passes those filters.
+	Known int `json:"known,omitempty"`
 }
 
 // The operations that only a declared formula has.

@@ -69,6 +69,7 @@ func (s *section) checkCoverage() {
 					"The data for %[1]s covers only %[2]s (%[4]s), and not %[3]s.", period.Label, s.someSpans(held), s.someSpans(missing), names))
 			}
 			s.flawed[p] = true
+			s.failed[p] = s.failed[p] || len(lanes) > 1
 		}
 	}
 }

@@ -26,7 +26,9 @@ type section struct {
 
 	// flawed holds the periods, by index, whose figures lack some days or a source. With no periods
 	// there is the one index 0.
-	flawed  map[int]bool
+	flawed map[int]bool
+	// failed holds those of them that lack more than the days which no source has.
+	failed  map[int]bool
 	hasData bool
 	table   *subjects.Rows
 	facts   []subjects.Fact
@@ -60,6 +62,7 @@ func succeeded(result subjects.Result) bool {
 func (s *section) check() {
 	s.flawed = map[int]bool{}
 	s.checkResults()
+	s.failed = maps.Clone(s.flawed)
 	s.checkCoverage()
 	s.nameGaps()
 }
@@ -117,7 +120,7 @@ func (s *section) buildFigures() {
 			Part: p.part, Sources: p.usable(), Alone: len(p.tasks) == 1, Covers: p.allCovers(), Calendar: in.Calendar, Language: s.l,
 		})
 		err = cmp.Or(err, failed)
-		part := derive.Part{Table: p.merged, By: p.part.Reading.By, Covers: p.wholeCovers(), Flawed: maps.Clone(p.flawed)}
+		part := derive.Part{Table: p.merged, By: p.part.Reading.By, Covers: p.wholeCovers(), Flawed: maps.Clone(p.flawed), Failed: p.failed}
 		if len(p.tasks) == 1 && p.tasks[0].Reading != nil {
 			part.Ranked, part.Thresholds = p.tasks[0].Reading.Rank != nil, len(p.tasks[0].Reading.Thresholds)
 		}

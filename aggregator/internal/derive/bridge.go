@@ -12,22 +12,34 @@ import (
 func (in Input) crossed() ([]Part, error) {
 	parts := slices.Clone(in.Parts)
 	for _, bridge := range in.Bridges {
-		through := in.Parts[bridge.Through]
 		// With some of the stores unknown, each region would have too little.
-		if through.Flawed[0] || through.Cut {
+		if in.Parts[bridge.Through].lacksGroups() || bridge.Known > 0 && in.Parts[bridge.Known].lacksGroups() {
 			return nil, merge.ErrCutShort
 		}
-		parts[bridge.Part] = cross(parts[bridge.Part], through, bridge)
+		parts[bridge.Part] = cross(parts[bridge.Part], in.Parts[bridge.Through], bridge, in.leftOut(bridge))
 	}
 	if len(in.Bridges) > 0 {
-		first := in.Bridges[0].Through
-		parts = slices.Delete(parts, first, first+len(in.Bridges))
+		parts = parts[:in.Bridges[0].Through]
 	}
 	return parts, nil
 }
 
+func (p Part) lacksGroups() bool { return p.Flawed[0] || p.Cut }
+
+// leftOut returns a test of whether a bridge's filters drop a value that it does not lead anywhere.
+func (in Input) leftOut(bridge plan.Bridge) func(id string) bool {
+	if bridge.Known == 0 {
+		return func(string) bool { return bridge.Filters }
+	}
+	known := map[string]bool{}
+	for _, group := range in.Parts[bridge.Known].Groups {
+		known[merge.Identify(group.Keys)] = true
+	}
+	return func(id string) bool { return known[id] }
+}
+
 // cross adds up a part's groups by where their last key leads. One that leads nowhere gets null keys.
-func cross(part, through Part, bridge plan.Bridge) Part {
+func cross(part, through Part, bridge plan.Bridge, leftOut func(id string) bool) Part {
 	leadsTo := map[string]merge.Group{}
 	for _, group := range through.Groups {
 		leadsTo[merge.Identify(group.Keys[:1])] = group
@@ -40,8 +52,9 @@ func cross(part, through Part, bridge plan.Bridge) Part {
 	}
 	places := map[string]int{}
 	for _, group := range part.Groups {
-		end, known := leadsTo[merge.Identify(group.Keys[last:])]
-		if !known && bridge.Filters {
+		value := merge.Identify(group.Keys[last:])
+		end, known := leadsTo[value]
+		if !known && leftOut(value) {
 			continue
 		}
 		group.Keys, group.Order = slices.Clone(group.Keys[:last]), slices.Clone(group.Order[:last])

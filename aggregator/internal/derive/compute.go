@@ -152,21 +152,15 @@ func (d *deriver) withoutRows(index, period int, day subjects.Date) merge.Figure
 }
 
 func (d *deriver) isWhole(unit subjects.Period, period int) bool {
-	asked := subjects.Period{}
-	if len(d.Periods) > 0 {
-		asked = d.Periods[period]
-	}
 	if d.Paired {
 		// The keys are those of the later period, whichever the figures are of.
-		asked = d.Periods[Later(d.Periods)]
+		period = Later(d.Periods)
 	}
-	if d.From != "" {
-		asked.From = ""
-	}
+	asked := d.fetched(period)
 	for _, part := range d.Parts {
 		// A balance needs only some date in the unit.
 		isBalance := len(part.Measures) > 0 && part.Measures[0].Role == subjects.RoleBalance
-		if !isBalance && (len(dates.Missing(unit, []subjects.Period{asked})) > 0 || !d.Paired && !d.isCovered(part, unit.From)) {
+		if !isBalance && (len(dates.Missing(unit, []subjects.Period{asked})) > 0 || !d.Paired && !part.covers(unit)) {
 			return false
 		}
 	}

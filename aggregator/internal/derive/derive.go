@@ -35,6 +35,8 @@ type Part struct {
 	Covers []subjects.Period
 	// Flawed holds the periods, by index, that lack some days or a source. With no periods there is the one index 0.
 	Flawed map[int]bool
+	// Failed holds those of them that lack more than the days which Covers lacks.
+	Failed map[int]bool
 	// Ranked says that its one source has ordered the groups, and Thresholds how many tests that has applied.
 	Ranked     bool
 	Thresholds int

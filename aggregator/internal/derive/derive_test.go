@@ -49,12 +49,17 @@ func partOf(t *testing.T, reading subjects.Reading, line string) Part {
 	var source merge.Source
 	source.Task.Reading, source.Task.Periods = new(plan.Lower(reading, subjects.Day, true)), reading.Periods
 	line, source.Result.Truncated = strings.CutSuffix(line, " truncated")
+	line, failed := strings.CutSuffix(line, " and one source failed")
 	decode(t, line, &source.Result.Rows)
 	merged, err := merge.Figures(merge.Input{Part: plan.Part{Reading: &reading}, Sources: []merge.Source{source}, Alone: true, Covers: covers, Language: lang.English})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Part{Table: merged, By: reading.By, Covers: covers}
+	part := Part{Table: merged, By: reading.By, Covers: covers, Flawed: map[int]bool{}, Failed: map[int]bool{}}
+	for i, period := range reading.Periods {
+		part.Flawed[i], part.Failed[i] = failed || !part.covers(period), failed
+	}
+	return part
 }
 
 func written(table Table) (text string) {

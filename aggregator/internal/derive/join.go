@@ -69,7 +69,7 @@ func (d *deriver) addFalls() {
 		if d.dayOf(row) == "" || d.Parts[0].Covers == nil {
 			continue
 		}
-		if next := dates.Shift(d.Calendar.Bucket(d.dayOf(row), d.grain()), d.grain(), 1); d.isWhole(next, 0) && !d.Parts[0].Flawed[0] {
+		if next := dates.Shift(d.Calendar.Bucket(d.dayOf(row), d.grain()), d.grain(), 1); d.isWhole(next, 0) && !d.Parts[0].Failed[0] {
 			d.row(row.Period, d.at(row.Group, next.From))
 		}
 	}
@@ -150,7 +150,8 @@ func (d *deriver) absent(figure plan.Figure, period int, day subjects.Date) merg
 	case day != "" && d.Paired && period != Later(d.Periods):
 		known = known && d.counterpart(day, 1-period) != ""
 	case day != "" && !d.Paired:
-		known = known && d.isCovered(part, day)
+		// A period that runs past the data's end still has whole months before that.
+		known = !part.Failed[period] && part.covers(d.askedDays(day, period)...)
 	}
 	if !figure.Zero || !known {
 		return merge.Figure{}
@@ -158,7 +159,24 @@ func (d *deriver) absent(figure plan.Figure, period int, day subjects.Date) merg
 	return exact(decimal.Zero)
 }
 
-// isCovered reports whether a part's sources hold every day of a unit of time.
-func (d *deriver) isCovered(part Part, day subjects.Date) bool {
-	return part.Covers == nil || len(dates.Missing(d.Calendar.Bucket(day, d.grain()), part.Covers)) == 0
+// askedDays returns the days of a unit of time that its figures are of. The period may cut it.
+func (d *deriver) askedDays(day subjects.Date, period int) []subjects.Period {
+	return dates.Intersect(d.Calendar.Bucket(day, d.grain()), d.fetched(period))
+}
+
+// fetched returns the days that a period's rows were read for, which a window may have moved back.
+func (d *deriver) fetched(period int) (days subjects.Period) {
+	if len(d.Periods) > 0 {
+		days = d.Periods[period]
+	}
+	if d.From != "" {
+		days.From = ""
+	}
+	return days
+}
+
+// covers reports whether the part's sources hold every one of some days.
+func (p Part) covers(days ...subjects.Period) bool {
+	lacks := func(some subjects.Period) bool { return len(dates.Missing(some, p.Covers)) > 0 }
+	return p.Covers == nil || !slices.ContainsFunc(days, lacks)
 }

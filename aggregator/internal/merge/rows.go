@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
@@ -162,7 +160,10 @@ func (m *merger) withZeros(groups []Group) ([]Group, error) {
 		}
 		for _, cover := range dates.Union(covers) {
 			for day := cover.From; day != "" && day <= cover.To; day = dates.AddDays(m.Calendar.Bucket(day, grain).To, 1) {
-				zero := Group{Period: g.Period, Keys: slices.Clone(g.Keys), Figures: []Figure{{NullDecimal: decimal.NewNullDecimal(decimal.Zero)}}}
+				if m.reading.Over == "" && !m.isCovered(m.Calendar.Bucket(day, grain), g.Period) {
+					continue
+				}
+				zero := Group{Period: g.Period, Keys: slices.Clone(g.Keys), Figures: m.ofNoRows()}
 				zero.Keys[at] = subjects.Text(m.Calendar.BucketName(day, grain, m.Language))
 				zero.Order = slices.Clone(g.Order)
 				zero.Order[at] = subjects.Text(string(m.Calendar.Bucket(day, grain).From))
@@ -177,4 +178,21 @@ func (m *merger) withZeros(groups []Group) ([]Group, error) {
 		}
 	}
 	return groups, nil
+}
+
+// isCovered reports whether the sources have every day of a unit of time that a period asks about, holidays aside.
+func (m *merger) isCovered(unit subjects.Period, period int) bool {
+	if len(m.reading.Periods) > 0 {
+		unit = dates.Hull(dates.Intersect(unit, m.reading.Periods[period]))
+	}
+	return !slices.ContainsFunc(dates.Missing(unit, m.Covers), func(gap subjects.Period) bool { return !dates.IsTurnOfYear(gap) })
+}
+
+// ofNoRows returns 0 for each total and count, and null for any other measure.
+func (m *merger) ofNoRows() []Figure {
+	figures := make([]Figure, len(m.reading.Measures))
+	for i, measure := range m.reading.Measures {
+		figures[i].Valid = measure.Op == subjects.OpSum || measure.Op == subjects.OpCount || measure.Op == subjects.OpDistinct
+	}
+	return figures
 }

@@ -43,5 +43,5 @@
       name_column: store_name
       columns:
         - {name: store_id, type: integer, role: label, unique: true}
-        - {name: store_name, type: text, role: label, unique: true, values: [Dock, Hill, Park]}
+        - {name: store_name, type: text, role: label, unique: true, values: [Dock, Hill, Park, Quay]}
         - {name: area, type: text, role: label, values: [North, South]}

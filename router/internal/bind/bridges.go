@@ -86,6 +86,17 @@ func (b *binder) addBridges(d *draft) {
 			}
 		}
 		other.reading.By, other.reading.Measures = other.groups(names), []subjects.Measure{{Op: subjects.OpCount}}
-		d.parts, d.derivation.Bridges = append(d.parts, other), append(d.derivation.Bridges, link)
+		d.parts = append(d.parts, other)
+		// "Not in the North" holds of a store that the other table lacks, so it must be told from one in the North.
+		if link.Filters && !slices.ContainsFunc(conditions, failsNull) {
+			all := b.newPart(other.family, nil, nil)
+			all.reading.By, all.reading.Measures = other.reading.By[:1], other.reading.Measures
+			link.Known, d.parts = len(d.parts), append(d.parts, all)
+		}
+		d.derivation.Bridges = append(d.derivation.Bridges, link)
 	}
+}
+
+func failsNull(c subjects.Condition) bool {
+	return c.Test != subjects.NotIn && c.Test != subjects.Empty
 }

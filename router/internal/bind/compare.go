@@ -150,22 +150,46 @@ func (b *binder) lookBack(d *draft) {
 
 // checkSameDates refuses to set three years of sales against one of the budget, or twelve months against nine.
 func (b *binder) checkSameDates(d *draft) {
-	const slackDays = 31
-	combines := slices.ContainsFunc(d.derivation.Figures, func(f plan.Figure) bool {
-		return slices.Contains([]subjects.Op{subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus}, f.Op)
-	}) || slices.ContainsFunc(d.derivation.Keep, func(keep plan.Keep) bool { return keep.Other != nil })
-	first := d.parts[0]
-	if !combines || len(first.periods) > 1 || plan.TimeAxis(first.reading.By) >= 0 {
+	if first := d.parts[0]; len(first.periods) > 1 || plan.TimeAxis(first.reading.By) >= 0 {
 		return
 	}
-	var spans []subjects.Period
-	for _, p := range d.parts {
-		covers := p.covers()
-		if len(first.periods) == 1 {
-			// A budget runs ahead of the sales of a year that is not over.
-			covers = dates.Intersect(subjects.Period{To: b.Clock.Today}, dates.Intersect(first.periods[0], covers...)...)
+	// Figures that only stand side by side may each have their own dates.
+	for i, figure := range d.derivation.Figures {
+		if slices.Contains([]subjects.Op{subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus}, figure.Op) {
+			b.checkDatesOf(d.partsOf(i))
 		}
-		if len(covers) > 0 && !p.balance && dates.Hull(covers).From != "" && dates.Hull(covers).To != "" {
+	}
+	for _, keep := range d.derivation.Keep {
+		if keep.Other != nil && !keep.Key {
+			b.checkDatesOf(slices.Concat(d.partsOf(keep.Index), d.partsOf(*keep.Other)))
+		}
+	}
+}
+
+// partsOf returns those whose measures a figure is made of.
+func (d *draft) partsOf(index int) []*part {
+	switch figure := d.derivation.Figures[index]; figure.Op {
+	case "":
+		return []*part{d.parts[figure.Part]}
+	case plan.OpNumber:
+		return nil
+	case subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus, plan.OpTimes:
+		return slices.Concat(d.partsOf(figure.Of), d.partsOf(figure.To))
+	default:
+		return d.partsOf(figure.Of)
+	}
+}
+
+func (b *binder) checkDatesOf(parts []*part) {
+	const slackDays = 31
+	var spans []subjects.Period
+	for _, p := range parts {
+		covers := p.covers()
+		if len(p.periods) == 1 {
+			// A budget runs ahead of the sales of a year that is not over.
+			covers = dates.Intersect(subjects.Period{To: b.Clock.Today}, dates.Intersect(p.periods[0], covers...)...)
+		}
+		if len(covers) > 0 && !p.balance && dates.Hull(covers).From != "" && dates.Hull(covers).To != "" && !slices.Contains(spans, dates.Hull(covers)) {
 			spans = append(spans, dates.Hull(covers))
 		}
 	}
@@ -189,5 +213,5 @@ func (b *binder) checkSameDates(d *draft) {
 	if len(common) == 1 {
 		refusal.offer(query.WithPeriods(b.query, subjects.Period{From: dates.MonthOf(common[0].From).From, To: dates.MonthOf(common[0].To).To}))
 	}
-	refusal.offer(first.groupedBy(string(subjects.Month)))
+	refusal.offer(parts[0].groupedBy(string(subjects.Month)))
 }

@@ -96,7 +96,7 @@ func (p *part) days(column *subjects.ColumnCard, values []subjects.Cell) []subje
 func (p *part) knownValues(column *subjects.ColumnCard, c subjects.Condition) (known []subjects.Cell) {
 	for _, value := range c.Values {
 		spellings := p.spellings(column, value.String())
-		if len(spellings) == 0 && (column.MoreValues || len(column.Values) == 0 || value.String() == "") {
+		if len(spellings) == 0 && (column.MoreValues || len(column.Values) == 0 || value.String() == "" || p.hasNoRowsOf(c.Field.Name, column, value.String())) {
 			spellings = []string{value.String()}
 		}
 		if len(spellings) == 0 {
@@ -109,6 +109,24 @@ func (p *part) knownValues(column *subjects.ColumnCard, c subjects.Condition) (k
 		}
 	}
 	return known
+}
+
+// hasNoRowsOf reports whether a value is one of a shared dimension's, of which a column merely has no rows: a
+// store without a budget. Unless the column's own values are all known there, it may only spell this one otherwise.
+func (p *part) hasNoRowsOf(name string, column *subjects.ColumnCard, value string) bool {
+	dimension := p.Declared().Dimension(name)
+	if dimension == nil {
+		return false
+	}
+	for _, source := range meaning.Sources(p.Cards) {
+		for _, other := range source.Table.Columns {
+			lacks := func(own string) bool { return !slices.Contains(other.Values, own) }
+			if meaning.Holds(dimension, source, other.Name) && !lacks(value) && !slices.ContainsFunc(column.Values, lacks) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *part) spellings(column *subjects.ColumnCard, value string) []string {

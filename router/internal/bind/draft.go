@@ -168,6 +168,8 @@ type uses struct {
 	compared bool
 	// few says that a group would be in the answer for having little or nothing.
 	few bool
+	// judged is the measure of which that is said.
+	judged int
 	// named are the groups that are picked out by name.
 	named []subjects.Cell
 }
@@ -179,12 +181,16 @@ func usesOf(d plan.Derivation, part int) uses {
 		return !o.Key && d.Figures[o.Index].Op == "" && d.Figures[o.Index].Part == part
 	}
 	u.few = len(d.Order) > 0 && own(d.Order[0].Operand) && !d.Order[0].Descending
+	if u.few {
+		u.judged = d.Figures[d.Order[0].Index].Measure
+	}
 	thresholds := 0
 	for _, keep := range d.Keep {
 		if keep.Key {
 			u.named = append(u.named, keep.Values...)
 		} else if own(keep.Operand) {
 			u.few = (thresholds == 0 || u.few) && passesZero(keep)
+			u.judged = d.Figures[keep.Index].Measure
 			thresholds++
 		}
 	}

@@ -16,8 +16,8 @@ func (p *part) isZeroWithoutRows(m subjects.Measure) bool {
 	over := p.reading.Over
 	counts := m.Op == subjects.OpCount || m.Op == subjects.OpDistinct
 	flows := m.Op == subjects.OpSum && p.family.Column(m.Column).Role == subjects.RoleAmount
-	// In a series of readings, a date without a row is one that was not recorded.
-	unrecorded := flows && meaning.IsSeries(p.family.Table()) && slices.ContainsFunc(p.allGroups(), plan.Timed)
+	// In a series of readings, a date without a row is one that was not recorded. A metric says that it adds up.
+	unrecorded := flows && p.scope.Name == "" && meaning.IsSeries(p.family.Table()) && slices.ContainsFunc(p.allGroups(), plan.Timed)
 	return (counts || flows) && !p.balance && !unrecorded && (over == "" || over == subjects.OpSum || over == subjects.OpCount)
 }
 
@@ -26,7 +26,11 @@ func (p *part) isZeroWithoutRows(m subjects.Measure) bool {
 func (p *part) countQuietDays(u uses) {
 	r := &p.reading
 	timed := slices.DeleteFunc(p.allGroups(), func(g subjects.Group) bool { return !plan.Timed(g) })
-	if len(timed) != 1 || timed[0].Grain == subjects.Weekday || len(r.Measures) != 1 {
+	if len(timed) != 1 || timed[0].Grain == subjects.Weekday || len(r.Measures) == 0 {
+		return
+	}
+	if r.Over == "" {
+		r.Zeros = u.few && p.isZeroWithoutRows(r.Measures[u.judged])
 		return
 	}
 	m := r.Measures[0]
@@ -58,7 +62,7 @@ func (b *binder) addRoster(d *draft, f *figures) {
 			p.checkAbsentGroups()
 			continue
 		}
-		counted := slices.ContainsFunc(p.reading.Measures, p.isZeroWithoutRows)
+		counted := judgesAZero(*d.derivation, i)
 		filtered := d.derivation.Limit > 0 || len(d.derivation.Keep) > 0
 		if !u.few || !counted || !filtered || len(p.reading.By) == 0 || slices.ContainsFunc(p.reading.By, plan.Timed) {
 			continue
@@ -74,6 +78,12 @@ func (b *binder) addRoster(d *draft, f *figures) {
 		}
 		return
 	}
+}
+
+// judgesAZero reports whether rows are ranked or tested by a measure of a part that is 0 without rows.
+func judgesAZero(d plan.Derivation, part int) bool {
+	isZero := func(o plan.Operand) bool { return !o.Key && d.Figures[o.Index].Zero && d.Figures[o.Index].Part == part }
+	return len(d.Order) > 0 && isZero(d.Order[0].Operand) || slices.ContainsFunc(d.Keep, func(keep plan.Keep) bool { return isZero(keep.Operand) })
 }
 
 // rosterOfThings lists the groups from the one other table that they are all columns of, or returns nil.
