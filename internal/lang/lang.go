@@ -71,6 +71,9 @@ func (l Language) Quoted(items ...string) string {
 
 // Normalize makes full-width and half-width forms ordinary, and runs of spaces single.
 func Normalize(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	visible := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
 			return -1
@@ -78,6 +81,17 @@ func Normalize(text string) string {
 		return r
 	}, norm.NFKC.String(text))
 	return strings.Join(strings.Fields(visible), " ")
+}
+
+// isPlain reports whether text has only visible ASCII and single spaces inside it, as most names do.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		isGap := text[i] == ' ' && i > 0 && i < len(text)-1 && text[i-1] != ' '
+		if !isGap && (text[i] <= ' ' || text[i] > '~') {
+			return false
+		}
+	}
+	return true
 }
 
 // Fold is Normalize in lower case. Every character stays at the offset that it has in Normalize's text.

@@ -2,7 +2,6 @@ package meaning
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/lang"
@@ -19,29 +18,35 @@ type Declared struct {
 // MaxFormulaDepth bounds formulas of formulas. It also ends a cycle, which cards of different configurations could make.
 const MaxFormulaDepth = 12
 
-func (d Declared) all() iter.Seq[*subjects.Metric] {
-	return func(yield func(*subjects.Metric) bool) {
-		lists := [][]subjects.Metric{d.Shared.Metrics}
-		for i := range d.Cards {
-			lists = append(lists, d.Cards[i].Metrics)
-		}
-		for _, list := range lists {
-			for i := range list {
-				if !yield(&list[i]) {
-					return
-				}
-			}
+// lists gives the shared metrics, and then those of each card that has any.
+func (d Declared) lists(yield func([]subjects.Metric) bool) {
+	if len(d.Shared.Metrics) > 0 && !yield(d.Shared.Metrics) {
+		return
+	}
+	for i := range d.Cards {
+		if len(d.Cards[i].Metrics) > 0 && !yield(d.Cards[i].Metrics) {
+			return
 		}
 	}
 }
 
 func (d Declared) first(name string) *subjects.Metric {
-	for metric := range d.all() {
-		if metric.Name == name {
-			return metric
+	for list := range d.lists {
+		if places := indexOf(list).byName[name]; len(places) > 0 {
+			return &list[places[0]]
 		}
 	}
 	return nil
+}
+
+// operands is operandsOf, without reading again a formula that is in one of the lists.
+func (d Declared) operands(formula string) []string {
+	for list := range d.lists {
+		if names, known := indexOf(list).operands[formula]; known {
+			return names
+		}
+	}
+	return operandsOf(formula)
 }
 
 // Metric finds one by its exact name, or returns nil. Of several agents' it is the first.
@@ -55,9 +60,11 @@ func (d Declared) Metric(name string) *subjects.Metric {
 // Metrics lists those that can be asked for, each once.
 func (d Declared) Metrics() (visible []*subjects.Metric) {
 	seen := map[string]bool{}
-	for metric := range d.all() {
-		if !metric.Hidden && !seen[metric.Name] && len(d.Leaves(metric)) > 0 {
-			visible, seen[metric.Name] = append(visible, metric), true
+	for list := range d.lists {
+		for i := range list {
+			if metric := &list[i]; !metric.Hidden && !seen[metric.Name] && (metric.Formula == "" || len(d.Leaves(metric)) > 0) {
+				visible, seen[metric.Name] = append(visible, metric), true
+			}
 		}
 	}
 	return visible
@@ -76,8 +83,8 @@ func (d Declared) Leaves(metric *subjects.Metric) []*subjects.Metric {
 			leaves = append(leaves, m)
 			return true
 		}
-		formula, err := ParseFormula(m.Formula)
-		return err == nil && !slices.ContainsFunc(formula.Metrics(), func(name string) bool { return !collect(d.first(name), depth+1) })
+		names := d.operands(m.Formula)
+		return names != nil && !slices.ContainsFunc(names, func(name string) bool { return !collect(d.first(name), depth+1) })
 	}
 	if !collect(metric, 0) {
 		return nil
@@ -87,8 +94,8 @@ func (d Declared) Leaves(metric *subjects.Metric) []*subjects.Metric {
 
 // MetricOn returns a source's own metric of a name, or nil.
 func MetricOn(source Source, name string) *subjects.Metric {
-	for i := range source.Card.Metrics {
-		if metric := &source.Card.Metrics[i]; metric.Name == name && metric.Table == source.Table.FullName() {
+	for _, i := range indexOf(source.Card.Metrics).byName[name] {
+		if metric := &source.Card.Metrics[i]; metric.Table == source.Table.FullName() {
 			return metric
 		}
 	}
@@ -98,9 +105,22 @@ func MetricOn(source Source, name string) *subjects.Metric {
 // SourcesOf returns the tables that a metric draws on.
 func (d Declared) SourcesOf(metric *subjects.Metric) []Source {
 	leaves := d.Leaves(metric)
-	return slices.DeleteFunc(Sources(d.Cards), func(source Source) bool {
-		return !slices.ContainsFunc(leaves, func(leaf *subjects.Metric) bool { return MetricOn(source, leaf.Name) != nil })
-	})
+	var sources []Source
+	for c := range d.Cards {
+		card := &d.Cards[c]
+		var tables []string
+		for _, leaf := range leaves {
+			for _, i := range indexOf(card.Metrics).byName[leaf.Name] {
+				tables = append(tables, card.Metrics[i].Table)
+			}
+		}
+		for t := range card.Tables {
+			if len(tables) > 0 && slices.Contains(tables, card.Tables[t].FullName()) {
+				sources = append(sources, Source{card, &card.Tables[t]})
+			}
+		}
+	}
+	return sources
 }
 
 // Dimension finds one by its exact name, or returns nil.
@@ -150,9 +170,11 @@ func (d Declared) Named(word string) string {
 			return dimension.Name
 		}
 	}
-	for metric := range d.all() {
-		if (is(metric.Name) || is(metric.Label) || slices.ContainsFunc(metric.Synonyms, is)) && !metric.Hidden && d.Metric(metric.Name) != nil {
-			return metric.Name
+	for list := range d.lists {
+		for _, i := range indexOf(list).byWord[word] {
+			if d.Metric(list[i].Name) != nil {
+				return list[i].Name
+			}
 		}
 	}
 	return ""

@@ -35,7 +35,11 @@ func Widen(card *subjects.Card, table *subjects.TableCard) Wide {
 		// Where some paths have not been seen, none is known to be the only one.
 		return wide
 	}
-	wide.Columns = slices.Clone(table.Columns)
+	most := len(table.Columns)
+	for _, hop := range paths {
+		most += len(hop.Table.Columns)
+	}
+	wide.Columns = append(make([]subjects.ColumnCard, 0, most), table.Columns...)
 	kept := map[int]int{-1: -1}
 	for i, hop := range paths {
 		from, reached := kept[hop.From]

@@ -46,7 +46,8 @@ func namesTable(source meaning.Source, name string) bool {
 	if isTable(source, name) || strings.EqualFold(name, source.Table.Name) {
 		return true
 	}
-	return lang.Spoken(name) == meaning.Stem(source.Table.Name) && lang.Spoken(name) != ""
+	spoken := lang.Spoken(name)
+	return spoken != "" && spoken == meaning.Stem(source.Table.Name)
 }
 
 // columnsNamed returns the columns of a source's wide table that a name can mean. Its own come before
@@ -87,10 +88,12 @@ func (b *binder) columnsNamed(source meaning.Source, wide *meaning.Wide, name st
 func (b *binder) settleNames(sources []meaning.Source) {
 	names := query.Names(b.query)
 	for _, name := range names {
-		spellings := spellingsOf(name, sources)
+		var spellings []string
 		// A column's exact name comes before another word for something declared.
 		if declared := b.Declared().Named(name); declared == name || declared != "" && len(ownersOf(name, sources)) == 0 && !slices.ContainsFunc(sources, isCalledTable(name)) {
 			spellings = []string{declared}
+		} else if !query.IsGrain(name) {
+			spellings = spellingsOf(name, sources)
 		}
 		switch {
 		case query.IsGrain(name), len(spellings) == 0:

@@ -57,6 +57,14 @@ func (b *binder) fit(source meaning.Source, measures []measure, names []string) 
 	if slices.ContainsFunc(measures, func(m measure) bool { return m.declared && meaning.MetricOn(source, m.name) == nil }) {
 		return 0, false
 	}
+	// Most tables are ruled out by their own columns, which spares joining them.
+	alone := meaning.Alone(source)
+	lacks := func(m measure) bool {
+		return !m.declared && !m.isRepeatable() && len(b.columnsNamed(source, &alone, m.name)) == 0 && !m.countsRowsOf(source)
+	}
+	if slices.ContainsFunc(measures, lacks) {
+		return 0, false
+	}
 	wide := meaning.Joined(source)
 	reaches := func(name string, mayBorrow bool) bool {
 		columns := b.columnsNamed(source, &wide, name)
@@ -67,9 +75,7 @@ func (b *binder) fit(source meaning.Source, measures []measure, names []string) 
 		return len(columns) > 0
 	}
 	for _, m := range measures {
-		// A borrowed figure stands on every row that refers to it, which changes all but these.
-		repeatable := slices.Contains([]subjects.Op{subjects.OpDistinct, subjects.OpMin, subjects.OpMax}, m.op)
-		if !m.declared && !m.countsRowsOf(source) && !reaches(m.name, repeatable) {
+		if !m.declared && !m.countsRowsOf(source) && !reaches(m.name, m.isRepeatable()) {
 			return 0, false
 		}
 	}
@@ -79,6 +85,11 @@ func (b *binder) fit(source meaning.Source, measures []measure, names []string) 
 		}
 	}
 	return borrowed, true
+}
+
+// isRepeatable reports whether a measure may be of a borrowed figure, which stands on every row that refers to it.
+func (m measure) isRepeatable() bool {
+	return m.op == subjects.OpDistinct || m.op == subjects.OpMin || m.op == subjects.OpMax
 }
 
 func (b *binder) reaches(source meaning.Source, name string) bool {
