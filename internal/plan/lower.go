@@ -54,8 +54,12 @@ func NeedsValues(r subjects.Reading, alone bool) bool {
 	if len(r.Measures) != 1 {
 		return false
 	}
+	// A source groups by days and by months itself. Any other unit of time is made of those afterwards.
+	isRolledUp := func(g subjects.Group) bool {
+		return Timed(g) && (r.Latest || g.Grain != subjects.Day && g.Grain != subjects.Month)
+	}
 	op := r.Measures[0].Op
-	return op == subjects.OpMedian || (op == subjects.OpDistinct && (!alone || slices.ContainsFunc(r.By, Timed) || slices.ContainsFunc(r.Per, Timed)))
+	return op == subjects.OpMedian || (op == subjects.OpDistinct && (!alone || slices.ContainsFunc(slices.Concat(r.By, r.Per), isRolledUp)))
 }
 
 func lowerGrain(asked, stored subjects.Grain) subjects.Grain {

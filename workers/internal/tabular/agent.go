@@ -71,6 +71,7 @@ type description struct {
 	version string
 	at      time.Time
 	took    time.Duration
+	counts  remembered
 }
 
 // New returns the agent for db, and closes db when it is closed, or at once if options are wrong.
@@ -137,7 +138,7 @@ func (a *agent) wholeCard(ctx context.Context) (subjects.Card, error) {
 	}
 	card, err := a.describe(ctx)
 	if err == nil {
-		a.described.Store(&description{card, version, time.Now(), time.Since(started)})
+		a.described.Store(&description{card: card, version: version, at: time.Now(), took: time.Since(started)})
 	}
 	return card, a.located(err)
 }

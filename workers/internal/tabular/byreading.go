@@ -65,7 +65,7 @@ func (c *compiler) warnOfEmpties(ctx context.Context) ([]subjects.Warning, error
 		if measure.Op != subjects.OpSum || !c.column(measure.Column).Empties {
 			continue
 		}
-		counts, err := c.query(ctx, fmt.Sprintf("SELECT COUNT(*) - COUNT(%s), COUNT(*) FROM %s%s",
+		counts, err := c.queryOnce(ctx, fmt.Sprintf("SELECT COUNT(*) - COUNT(%s), COUNT(*) FROM %s%s",
 			c.quoted(measure.Column), c.from, c.where()), 1)
 		if err != nil {
 			return nil, err

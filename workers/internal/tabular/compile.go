@@ -41,6 +41,8 @@ type compiler struct {
 	// columns are those of the result, and expressions compute all but a period's label.
 	columns     []subjects.Column
 	expressions []string
+	// keys are what the rows are grouped by.
+	keys []string
 	// figures compute each measure as one number, for thresholds and rankings.
 	figures []string
 	// doubt is why the reading must not be answered, in words for the user.
@@ -133,7 +135,9 @@ func (c *compiler) compile() (string, error) {
 func (c *compiler) group(group subjects.Group) {
 	if plan.Timed(group) {
 		heading := subjects.Column{Name: plan.GroupTitle(group, c.language), Type: plan.GroupType(group), Role: subjects.RoleTime}
-		c.output(heading, c.time(group.Column).unit(group.Grain))
+		unit, key := c.time(group.Column).grouped(group.Grain)
+		c.output(heading, unit)
+		c.keys = append(c.keys, key)
 		return
 	}
 	// A figure that rows are grouped by only labels the groups.
@@ -142,6 +146,7 @@ func (c *compiler) group(group subjects.Group) {
 		role = subjects.RoleTime
 	}
 	c.output(withRole(column.Column, role), c.quoted(group.Column))
+	c.keys = append(c.keys, c.quoted(group.Column))
 }
 
 func withRole(column subjects.Column, role subjects.Role) subjects.Column {
@@ -212,7 +217,7 @@ func (c *compiler) statement(label string, periods []subjects.Period) string {
 	if c.labelled() {
 		expressions = append([]string{sqlguard.QuoteText(label)}, expressions...)
 	}
-	groups := c.expressions[:min(len(r.By), len(c.expressions))]
+	groups := c.keys
 	var selected, names []string
 	for i, expression := range expressions {
 		name := sqlguard.QuoteName(c.columns[i].Name)

@@ -89,6 +89,8 @@ type Dialect struct {
 	Name string
 	// Day gives the column's day, and Month its month as text, 2006-01.
 	Day, Month string
+	// MonthStart, if set, gives the first moment of the column's month, which is quicker to group by than text.
+	MonthStart string
 	// DatesAreText says that the engine has no date type, so a date is written as plain ISO text.
 	DatesAreText bool
 	// Local moves a Zoned column to the session's time zone.

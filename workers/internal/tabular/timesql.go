@@ -69,6 +69,15 @@ func (t timeSQL) unit(grain subjects.Grain) string {
 	return t.joined(fmt.Sprintf("substr(%s || '-' || substr(%s, 2), 1, %d)", unit, t.text("100 + "+day), length), t.name, month, day)
 }
 
+// grouped is unit for a group. It also returns what to group by, of which the unit is then computed once for each group.
+func (t timeSQL) grouped(grain subjects.Grain) (unit, key string) {
+	if t.dialect.MonthStart == "" || grain == subjects.Day || t.Time.Format != subjects.FormatNative || t.zoned {
+		return t.unit(grain), t.unit(grain)
+	}
+	key = fmt.Sprintf(t.dialect.MonthStart, t.dialect.exact(t.Column))
+	return fmt.Sprintf(t.dialect.Month, key), key
+}
+
 // split reports whether a date is spread over several columns.
 func (t timeSQL) split() bool { return len(t.Time.Parts()) > 0 }
 

@@ -121,7 +121,7 @@ func (c *compiler) countVoidRows(ctx context.Context, column *subjects.ColumnCar
 	test, values := inTermsOf(column, subjects.In, column.Void)
 	perMarkedRow := fmt.Sprintf("SELECT %s AS void_value, COUNT(*) AS void_rows FROM (%s) listed WHERE %s GROUP BY %s",
 		names[0], listed, c.comparison(names[0], test, values), strings.Join(names, ", "))
-	found, err := c.query(ctx, fmt.Sprintf(
+	found, err := c.queryOnce(ctx, fmt.Sprintf(
 		"SELECT void_value, SUM(void_rows), COUNT(*) FROM (%s) marked GROUP BY void_value ORDER BY 2 DESC, 1", perMarkedRow), len(values))
 	var count voidCount
 	for _, row := range found.Rows {

@@ -49,7 +49,7 @@ func read[T any](ctx context.Context, d *database, work func(context.Context, *c
 	return sqlrows.Call(ctx, d.calls, func(ctx context.Context) (T, error) {
 		// To lock a WAL database that nobody has open, SQLite would leave two new files beside it,
 		// or fail in a read-only folder. So it is read without locks, and again if a writer came.
-		if before := d.Version(); d.isIdleWAL(ctx) {
+		if before := d.Version(); d.isIdleWAL(ctx, before) {
 			if value, err := attempt(ctx, withoutLocks); d.Version() == before {
 				return value, err
 			}
@@ -59,7 +59,11 @@ func read[T any](ctx context.Context, d *database, work func(context.Context, *c
 }
 
 // isIdleWAL has SQLite read the header, because closing the file here would drop its locks.
-func (d *database) isIdleWAL(ctx context.Context) bool {
+func (d *database) isIdleWAL(ctx context.Context, version string) bool {
+	// Only a file that is no WAL database is remembered, since to read with locks is never wrong.
+	if d.notWAL.Load() == version {
+		return false
+	}
 	if _, err := os.Stat(d.logPath()); err == nil {
 		return false
 	}
@@ -70,6 +74,9 @@ func (d *database) isIdleWAL(ctx context.Context) bool {
 	defer conn.close()
 	var wal bool
 	err = conn.QueryRowContext(ctx, "SELECT substr(data, 19, 1) = x'02' FROM sqlite_dbpage WHERE pgno = 1").Scan(&wal)
+	if err == nil && !wal {
+		d.notWAL.Store(version)
+	}
 	return err == nil && wal
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
@@ -38,6 +39,8 @@ func Is(path string) bool {
 type database struct {
 	path  string
 	calls *sqlrows.Calls
+	// notWAL is the last Version that was found to have no write-ahead log.
+	notWAL atomic.Value
 }
 
 // Open takes a plain path, or a file: URI, whose parameters are ignored.
