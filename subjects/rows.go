@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // ColumnType is the type of a column's cells.
@@ -127,10 +128,24 @@ func (c Cell) MarshalJSON() ([]byte, error) {
 	case nullCell:
 		return []byte("null"), nil
 	case textCell:
+		if isVerbatim(c.text) {
+			return []byte(`"` + c.text + `"`), nil
+		}
 		return json.Marshal(c.text)
 	default:
 		return []byte(c.text), nil
 	}
+}
+
+// isVerbatim reports whether JSON writes text as it is. Most cells are such, and need no encoder each.
+func isVerbatim(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		switch r {
+		case '"', '\\', '<', '>', '&', '\u2028', '\u2029', utf8.RuneError:
+			return true
+		}
+		return r < ' '
+	})
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -139,6 +154,10 @@ func (c *Cell) UnmarshalJSON(data []byte) error {
 	case len(data) == 0 || data[0] == 'n':
 		*c = Cell{}
 	case data[0] == '"':
+		if inner := string(data[1:max(len(data)-1, 1)]); len(data) > 1 && data[len(data)-1] == '"' && isVerbatim(inner) {
+			*c = Text(inner)
+			return nil
+		}
 		c.kind = textCell
 		return json.Unmarshal(data, &c.text)
 	case data[0] == '-' || (data[0] >= '0' && data[0] <= '9'):

@@ -46,13 +46,30 @@ func FirstRows(table subjects.Rows, limit int) subjects.Rows {
 	table.Rows = nil
 	size := Size(table) + len(`,"rows":[]`) - len(",")
 	for i, row := range rows {
-		if size += Size(row) + len(","); size > limit {
+		if size += rowSize(row) + len(","); size > limit {
 			rows = rows[:i]
 			break
 		}
 	}
 	table.Rows = rows
 	return table
+}
+
+// rowSize is Size, without an encoder for each of many rows.
+func rowSize(row []subjects.Cell) int {
+	if len(row) == 0 {
+		return Size(row)
+	}
+	size := len("[")
+	for _, cell := range row {
+		if !cell.IsText() && !cell.IsNumber() && !cell.IsNull() {
+			// An encoder escapes what is inside a cell of JSON.
+			return Size(row)
+		}
+		data, _ := cell.MarshalJSON()
+		size += len(data) + len(",")
+	}
+	return size
 }
 
 // previewRows keeps the journal small: whoever needs more fetches them all.

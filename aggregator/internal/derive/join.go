@@ -1,8 +1,8 @@
 package derive
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/shopspring/decimal"
 
@@ -13,7 +13,7 @@ import (
 )
 
 func identify(period int, keys []subjects.Cell) string {
-	return fmt.Sprint(period, merge.Identify(keys))
+	return strconv.Itoa(period) + merge.Identify(keys)
 }
 
 // join makes one row of each group that any part has, with every measure.

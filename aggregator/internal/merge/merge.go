@@ -71,12 +71,13 @@ type merger struct {
 	reading subjects.Reading
 	// groups are the reading's By and Per.
 	groups []subjects.Group
+	units  map[sentUnit]unit
 	table  Table
 }
 
 // Figures merges the sources of a part.
 func Figures(in Input) (Table, error) {
-	m := merger{Input: in, reading: *in.Part.Reading}
+	m := merger{Input: in, reading: *in.Part.Reading, units: map[sentUnit]unit{}}
 	if in.Part.Open {
 		if err := m.adoptColumns(); err != nil {
 			return Table{}, err

@@ -3,6 +3,7 @@ package merge
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
@@ -61,10 +62,10 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 	r := row{Group: Group{Period: period}}
 	for i, group := range sent {
 		key, order := cells[i], cells[i]
-		day, dated := m.Calendar.StartOf(key.String(), group.Grain)
-		if dated = dated && plan.Timed(group); dated {
-			if r.day, r.date = day, key.String(); group.Grain == subjects.FiscalYear {
-				r.date = m.Calendar.BucketName(day, group.Grain, m.Language)
+		if plan.Timed(group) {
+			unit := m.unitOf(key.String(), group.Grain, i)
+			if key, order = unit.key, unit.order; unit.day != "" {
+				r.day, r.date = unit.day, unit.date
 			}
 		}
 		switch {
@@ -73,13 +74,6 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 		case i >= len(m.groups):
 			r.figures = append(r.figures, key)
 			continue
-		case dated && m.groups[i].Grain == subjects.Weekday:
-			key, order = subjects.Text(m.Calendar.BucketName(day, subjects.Weekday, m.Language)), subjects.Text(fmt.Sprint(dates.WeekdayIndex(day)))
-		case dated:
-			key = subjects.Text(m.Calendar.BucketName(day, m.groups[i].Grain, m.Language))
-			order = subjects.Text(string(m.Calendar.Bucket(day, m.groups[i].Grain).From))
-		case plan.Timed(group):
-			key, order = subjects.Cell{}, subjects.Cell{}
 		}
 		if plan.Timed(group) {
 			r.bucket += key.String()
@@ -91,7 +85,7 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 	return r
 }
 
-func identify(period int, keys []subjects.Cell) string { return fmt.Sprint(period, Identify(keys)) }
+func identify(period int, keys []subjects.Cell) string { return strconv.Itoa(period) + Identify(keys) }
 
 // Identify is the same for keys that are equal, however a number is written.
 func Identify(keys []subjects.Cell) string {
