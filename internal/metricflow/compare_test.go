@@ -37,7 +37,11 @@ func compare(engine *Engine, q subjects.Query, answer subjects.Answer) ([]differ
 }
 
 func compareTables(engine *Engine, q subjects.Query, reply Reply, answer subjects.Answer) ([]difference, error) {
-	want := expectation{query: q}
+	units, err := unitsWithoutBalance(engine, q)
+	if err != nil {
+		return nil, err
+	}
+	want := expectation{query: q, withoutBalance: units}
 	if request, wanted := rosterRequest(q); wanted {
 		things, err := engine.Ask(request)
 		if err != nil || things.Refusal != "" {
@@ -45,7 +49,7 @@ func compareTables(engine *Engine, q subjects.Query, reply Reply, answer subject
 		}
 		want.things = things.Rows
 	}
-	want.start(reply.Rows)
+	want.from(reply.Rows)
 	if err := sameRows(q, answer.Table.Rows, named(q, want.rows)); err != nil {
 		return nil, fmt.Errorf("%w\nyoriai is %s, and these were allowed for: %q", err, answer.Status, want.found)
 	}

@@ -22,7 +22,8 @@ const (
 	sumOfZeros difference = "0 for a formula that adds up zeros"
 	fewest     difference = "the fewest may have no rows"
 	quietDays  difference = "the quietest unit of time may have no rows"
-	noRow      difference = "no row for nothing but nulls"
+	noRow      difference = "no row for a total of nothing"
+	sameDay    difference = "a balance has one day, whatever another source's filter keeps"
 	tiesKept   difference = "ties for the last place are kept"
 	nullsUnfit difference = "null takes no place in a ranking"
 )
@@ -42,6 +43,10 @@ func witnesses(q subjects.Query) (names []string) {
 			names = append(names, leaf.witness)
 		}
 	}
+	// A balance is never filled in, so only findsNothing needs to know of its rows.
+	if len(q.By) == 0 && usesStock(q.Metrics...) {
+		names = append(names, "stock_values")
+	}
 	return names
 }
 
@@ -50,8 +55,10 @@ type expectation struct {
 	query subjects.Query
 	// things are the groups of rosterRequest, if it has one.
 	things []row
-	rows   []row
-	found  []difference
+	// withoutBalance is from unitsWithoutBalance.
+	withoutBalance []string
+	rows           []row
+	found          []difference
 }
 
 func (e *expectation) note(kind difference) {
@@ -60,9 +67,13 @@ func (e *expectation) note(kind difference) {
 	}
 }
 
-func (e *expectation) start(table [][]subjects.Cell) {
+// from applies the rules, in the order in which yoriai would meet each case.
+func (e *expectation) from(table [][]subjects.Cell) {
 	width := len(e.query.By) + len(e.query.Metrics)
 	for _, cells := range table {
+		if e.blankEarlierBalance(cells[:width], cells[width:]) {
+			continue
+		}
 		e.addUpZeros(cells[:width], cells[width:])
 		e.blankUnknown(cells[:width], cells[width:])
 		e.rows = append(e.rows, cells[:width])
@@ -71,7 +82,7 @@ func (e *expectation) start(table [][]subjects.Cell) {
 		e.enrol()
 	}
 	e.addQuietDays(table)
-	if len(e.query.By) == 0 && slices.Equal(e.rows[0], make(row, width)) {
+	if len(e.query.By) == 0 && e.findsNothing(e.rows[0], table[0][width:]) {
 		e.rows = nil
 		e.note(noRow)
 	}
@@ -79,6 +90,20 @@ func (e *expectation) start(table [][]subjects.Cell) {
 		e.sortAgain()
 	}
 	e.cut()
+}
+
+// findsNothing reports whether a query without groups meets no value at all. A count of 0 is a finding, if
+// its table has some of the dates.
+func (e *expectation) findsNothing(figures, counts row) bool {
+	isSome := func(cell subjects.Cell) bool { return number(cell) != 0 }
+	for i, field := range e.query.Metrics {
+		if own := metrics[field.Name]; own.table != nil && own.witness == "" && !figures[i].IsNull() {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(counts, isSome) && !slices.ContainsFunc(leavesOf(e.query.Metrics...), func(leaf metric) bool {
+		return leaf.counts && dates.Overlaps(subjects.Period{From: e.query.From, To: e.query.To}, leaf.table.days)
+	})
 }
 
 // addUpZeros gives 0 for revenue - cost in a group that only another metric has. MetricFlow fills in the

@@ -33,11 +33,15 @@ func TestRandomQueriesGiveMetricFlowsTables(t *testing.T) {
 	caller := startYoriai(t, dir)
 	outcomes := map[difference]int{}
 	for i, q := range Queries(*seed, *queryCount) {
+		check := compare
+		if i%10 == 9 && len(q.By) > 0 {
+			q, check = withSeveralPeriods(q), comparePeriods
+		}
 		answer, err := caller.Ask(t.Context(), subjects.Question{Query: &q, AsOf: Today}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		found, err := compare(engine, q, answer)
+		found, err := check(engine, q, answer)
 		if err != nil {
 			text, _ := json.Marshal(q)
 			t.Errorf("query %d: %s\n%v", i, text, err)

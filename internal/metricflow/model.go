@@ -62,6 +62,8 @@ type metric struct {
 	table *table
 	// witness is set for a sum or a count. It is the metric by which MetricFlow counts the values that go into it.
 	witness string
+	// counts says that it counts rows or different values.
+	counts bool
 	// testsStatus says that it leaves out cancelled orders.
 	testsStatus bool
 
@@ -75,17 +77,17 @@ var metrics = map[string]metric{
 	"cost":             {table: lines, witness: "cost_values", testsStatus: true},
 	"average_discount": {table: lines, testsStatus: true},
 	"units":            {table: lines, witness: "line_values"},
-	"products_sold":    {table: lines, witness: "line_values"},
+	"products_sold":    {table: lines, witness: "line_values", counts: true},
 	"median_price":     {table: lines},
 	"lowest_price":     {table: lines},
 	"fees":             {table: orders, witness: "fees_values"},
 	"average_fee":      {table: orders},
 	"median_fee":       {table: orders},
-	"order_count":      {table: orders, witness: "order_values"},
-	"buyers":           {table: orders, witness: "order_values"},
+	"order_count":      {table: orders, witness: "order_values", counts: true},
+	"buyers":           {table: orders, witness: "order_values", counts: true},
 	"refunds":          {table: returns, witness: "refunds_values"},
 	"largest_refund":   {table: returns},
-	"return_count":     {table: returns, witness: "return_values"},
+	"return_count":     {table: returns, witness: "return_values", counts: true},
 	"budget":           {table: plan, witness: "budget_values"},
 	"on_hand":          {table: stock},
 

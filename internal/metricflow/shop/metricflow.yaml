@@ -121,6 +121,7 @@ semantic_model:
     - {name: counted_on, type: time, type_params: {time_granularity: day}}
   measures:
     - {name: on_hand, agg: sum, expr: pieces, non_additive_dimension: {name: counted_on, window_choice: max}}
+    - {name: stock_values, agg: count, expr: pieces}
 ---
 metric: {name: fees, type: simple, type_params: {measure: {name: fees, fill_nulls_with: 0}}}
 ---
@@ -191,6 +192,8 @@ metric: {name: budget, type: simple, type_params: {measure: {name: budget, fill_
 metric: {name: budget_values, type: simple, type_params: {measure: budget_values}}
 ---
 metric: {name: on_hand, type: simple, type_params: {measure: on_hand}}
+---
+metric: {name: stock_values, type: simple, type_params: {measure: stock_values}}
 ---
 metric: {name: order_value, type: ratio, type_params: {numerator: {name: revenue}, denominator: {name: order_count}}}
 ---
