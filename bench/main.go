@@ -16,13 +16,24 @@ var (
 	pythonPath = flag.String("python", "python3", "a Python that has bench/requirements.txt")
 	postgres   = flag.String("postgres", "", "the DSN of a server for LangGraph's checkpointer")
 	trialFlag  = flag.String("trial", "", "run one trial, given as JSON, in this process")
-	profile    = flag.String("profile", "", "write a trial's CPU profile to this file")
+	profile    = flag.String("profile", "", "write the CPU profile of a trial, or of the row metricflow or large, to this file")
 )
 
 // row is one line of the table.
 type row struct {
 	figure, ours, beside, target string
 	met                          bool
+}
+
+func (r row) verdict() string {
+	switch {
+	case r.target == "":
+		return ""
+	case r.met:
+		return "met"
+	default:
+		return "**missed**"
+	}
 }
 
 type measurement struct {
@@ -33,6 +44,7 @@ type measurement struct {
 var measurements = []measurement{
 	{"throughput", throughput}, {"latency", latency}, {"fan-out", fanOut}, {"memory", memory},
 	{"kept", manyKept}, {"agents", manyAgents}, {"start", startUp}, {"workers", scaleOut}, {"takeover", takeover},
+	{"metricflow", besideMetricFlow}, {"large", besideHandWritten}, {"binding", binding},
 }
 
 func main() {
@@ -53,11 +65,7 @@ func main() {
 		}
 		log.Print("measuring ", m.name)
 		for _, r := range m.measure() {
-			verdict := "**missed**"
-			if r.met {
-				verdict = "met"
-			}
-			fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", r.figure, r.ours, r.beside, r.target, verdict)
+			fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", r.figure, r.ours, r.beside, r.target, r.verdict())
 		}
 	}
 	fmt.Printf("%d cores, %s\n\n| Figure | yoriai | Beside it | Target | |\n|---|---|---|---|---|\n%s", runtime.NumCPU(), runtime.Version(), &table)

@@ -63,12 +63,9 @@ func runTrial(described string) {
 	if t.Bare {
 		startBare(server.Conn)
 	} else {
-		defer startYoriai(pipeline.Options{Conn: server.Conn, Custom: agents})()
+		defer startYoriai(nil, pipeline.Options{Conn: server.Conn, Custom: agents})()
 	}
-	if *profile != "" {
-		check(pprof.StartCPUProfile(must(os.Create(*profile))))
-		defer pprof.StopCPUProfile()
-	}
+	defer startProfile()()
 	c := newCaller(server.Conn, question)
 	var o outcome
 	switch {
@@ -80,6 +77,14 @@ func runTrial(described string) {
 		o = c.measure(t.InFlight, window)
 	}
 	check(json.NewEncoder(os.Stdout).Encode(o))
+}
+
+// startProfile does nothing without the flag.
+func startProfile() (stop func()) {
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+	}
+	return pprof.StopCPUProfile
 }
 
 func (t trial) agents() (map[string]workers.Agent, subjects.Question) {
@@ -121,13 +126,13 @@ func (a agent) Ask(ctx context.Context, _ subjects.Task) (subjects.Result, error
 	return subjects.Result{Text: "fine"}, ctx.Err()
 }
 
-func startYoriai(options pipeline.Options) (stop func()) {
+func startYoriai(cfg *pipeline.Config, options pipeline.Options) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan struct{}), make(chan struct{})
 	options.Logger, options.Drain, options.Ready = quiet, 100*time.Millisecond, func(*nats.Conn) { close(ready) }
 	go func() {
 		defer close(ended)
-		check(pipeline.Run(ctx, nil, options))
+		check(pipeline.Run(ctx, cfg, options))
 	}()
 	<-ready
 	return func() {

@@ -21,11 +21,11 @@ func BenchmarkPlanAmongAThousandMetrics(b *testing.B) {
 		question subjects.Question
 		declined bool
 	}{
-		{"typed", typed("attainment"), false},
-		{"typed with an unknown name", typed("turnover"), true},
-		{"English", subjects.Question{Question: "Top 3 stores by revenue in 2022"}, false},
-		{"Japanese", subjects.Question{Question: "2022年の地域別の予算達成率"}, false},
-		{"worded with an unknown name", subjects.Question{Question: "Total goodwill by store in 2022"}, true},
+		{"answered, typed", typed("attainment"), false},
+		{"declined, typed", typed("turnover"), true},
+		{"answered, English", subjects.Question{Question: "Top 3 stores by revenue in 2022"}, false},
+		{"answered, Japanese", subjects.Question{Question: "2022年の地域別の予算達成率"}, false},
+		{"declined, English", subjects.Question{Question: "Total goodwill by store in 2022"}, true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			planner := New(nil)
