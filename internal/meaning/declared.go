@@ -106,21 +106,28 @@ func MetricOn(source Source, name string) *subjects.Metric {
 func (d Declared) SourcesOf(metric *subjects.Metric) []Source {
 	leaves := d.Leaves(metric)
 	var sources []Source
-	for c := range d.Cards {
-		card := &d.Cards[c]
-		var tables []string
-		for _, leaf := range leaves {
-			for _, i := range indexOf(card.Metrics).byName[leaf.Name] {
-				tables = append(tables, card.Metrics[i].Table)
-			}
+	var card *subjects.Card
+	var tables []string
+	for _, source := range MetricSources(d.Cards) {
+		if source.Card != card {
+			card, tables = source.Card, tablesOf(source.Card, leaves)
 		}
-		for t := range card.Tables {
-			if len(tables) > 0 && slices.Contains(tables, card.Tables[t].FullName()) {
-				sources = append(sources, Source{card, &card.Tables[t]})
-			}
+		if slices.Contains(tables, source.Table.FullName()) {
+			sources = append(sources, source)
 		}
 	}
 	return sources
+}
+
+// tablesOf returns the full names of the tables on which a card has any of some metrics.
+func tablesOf(card *subjects.Card, metrics []*subjects.Metric) (tables []string) {
+	byName := indexOf(card.Metrics).byName
+	for _, metric := range metrics {
+		for _, i := range byName[metric.Name] {
+			tables = append(tables, card.Metrics[i].Table)
+		}
+	}
+	return tables
 }
 
 // Dimension finds one by its exact name, or returns nil.
@@ -133,6 +140,9 @@ func (d Declared) Dimension(name string) *subjects.Dimension {
 
 // Holds reports whether a column of a source's own table is one of a dimension's.
 func Holds(dimension *subjects.Dimension, source Source, column string) bool {
+	if source.IsAsked() {
+		return holdsAsked(dimension, source, column)
+	}
 	agent := source.Card.Name + "."
 	return slices.ContainsFunc(dimension.Columns, func(name string) bool {
 		return name == agent+source.Table.FullName()+"."+column || name == agent+source.Table.Name+"."+column ||

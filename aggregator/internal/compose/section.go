@@ -124,6 +124,11 @@ func (s *section) buildFigures() {
 		if len(p.tasks) == 1 && p.tasks[0].Reading != nil {
 			part.Ranked, part.Thresholds = p.tasks[0].Reading.Rank != nil, len(p.tasks[0].Reading.Thresholds)
 		}
+		for i, result := range p.results {
+			if !succeeded(result) {
+				part.Lost = append(part.Lost, p.tasks[i])
+			}
+		}
 		in.Parts = append(in.Parts, part)
 		if len(in.Periods) == 0 {
 			in.Periods = p.part.Periods
@@ -242,7 +247,7 @@ func (s *section) showList(list subjects.Rows, tied bool) {
 	count := grouped(len(list.Rows))
 	s.lead = s.l.Sprintf("該当するのは%s件です。", "Rows found: %s.", count)
 	if rank := s.part.Reading.Rank; rank != nil && rank.Limit > 0 {
-		s.lead = s.subject(s.ranking(rank.Column, s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
+		s.lead = s.subject(s.ranking(s.label(rank.Column), s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
 	} else if list.Truncated {
 		s.lead = s.l.Sprintf("最初の%s件です。", "These are the first %s rows.", count)
 	}

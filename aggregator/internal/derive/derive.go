@@ -37,6 +37,8 @@ type Part struct {
 	Flawed map[int]bool
 	// Failed holds those of them that lack more than the days which Covers lacks.
 	Failed map[int]bool
+	// Lost are its tasks that failed.
+	Lost []plan.Task
 	// Ranked says that its one source has ordered the groups, and Thresholds how many tests that has applied.
 	Ranked     bool
 	Thresholds int

@@ -57,6 +57,9 @@ func (b *binder) fit(source meaning.Source, measures []measure, names []string) 
 	if slices.ContainsFunc(measures, func(m measure) bool { return m.declared && meaning.MetricOn(source, m.name) == nil }) {
 		return 0, false
 	}
+	if source.IsAsked() && slices.ContainsFunc(measures, func(m measure) bool { return !m.declared }) {
+		return 0, false
+	}
 	// Most tables are ruled out by their own columns, which spares joining them.
 	alone := meaning.Alone(source)
 	lacks := func(m measure) bool {
@@ -167,6 +170,7 @@ func (b *binder) unknownName(name string, sources []meaning.Source, likely func(
 	}
 	refusal := b.unfit("%sという項目はありません。使える項目は %s などです。", "There is nothing called %s. There are, among others, %s.",
 		b.l.Quoted(lang.Clip(name, 100)), b.l.List(known))
+	refusal.Hint = b.hintAtAskedColumns(sources)
 	for _, column := range known {
 		refusal.offer(query.Rename(b.query, name, column))
 	}

@@ -35,6 +35,13 @@ func (p *parser) readComparison() {
 	}
 	timed := slices.ContainsFunc(p.groups, func(t *token) bool { return t.kind == unit }) || p.hasKind(trend) && len(changes) > 0 ||
 		c.change != nil && (c.change.grain != "" || p.has(func(t *token) bool { return t.is(unit) }))
+	for _, t := range p.groups {
+		// In "the change from 2024 to 2025 by closing date" that may only be the date which counts.
+		namesColumn := t.kind == unit && t.column != nil && wordOf(p.text(t)).kind != unit && t.column.Name != p.family.Table().DateColumn
+		if namesColumn && t.grain == subjects.Day && len(changes) > 0 && len(p.periods) > 0 {
+			p.declineIdle([]*token{t})
+		}
+	}
 	onlyLoose := len(compares) == 0 && c.change != nil && c.change.style == loose && !p.order.asked() &&
 		!slices.ContainsFunc(p.conditions, func(c condition) bool { return c.ofChange })
 	if ofGroups := len(changes) == 0 && len(p.compared) > 0; len(p.periods) == 1 && !ofGroups && !timed && (!onlyLoose || !p.headLast()) {
@@ -100,6 +107,11 @@ func (p *parser) comparePeriods() {
 	later, earlier := p.periods[0], p.periods[1]
 	if later.From < earlier.From {
 		later, earlier = earlier, later
+	}
+	// A year that is named outright, and is over by tonight, is compared whole.
+	named := slices.ContainsFunc(c.mentions, func(m dates.Mention) bool { return m.Period == later && m.Running == "" && m.End > m.Start })
+	if named && later.To == p.Clock.Today && p.Clock.Aligned(later, subjects.Month) {
+		return
 	}
 	for _, m := range c.mentions {
 		back := m.Back

@@ -46,10 +46,31 @@ func (p *parser) readPeriods() {
 		p.ask("期間は%d個までです。範囲と「月別」などで指定してください。", `At most %d periods can be named. Give a range, and say "by month".`, maxPeriods)
 	}
 	for _, t := range p.all(unit) {
+		// "The latest month" is now, and asks for no figure for each.
+		if before := p.step(t, -1); before.is(present) && before.style == plain && t.style == plain && (t.touches() || t.after == owner) {
+			use(t)
+			continue
+		}
 		p.noteDateColumn(t)
 		// In 2022年に入社した the verb says which date is meant. With no period it is a condition of its own.
 		if t.used = t.style == event; t.used && len(p.periods) == 0 {
 			p.ask("%sには期間を添えてください。", "Give a period for %s.", p.Language.Quoted(p.shown(t)))
+		}
+	}
+}
+
+// checkPeriodEnds declines "members at the end of 2022" where rows are events. Those of that one day are not what is meant.
+func (p *parser) checkPeriodEnds() {
+	isBalance := func(f *figure) bool { return f.column != nil && f.column.Role == subjects.RoleBalance }
+	addsUpToThen := p.series != nil || p.has(func(t *token) bool { return t.style == running })
+	if slices.ContainsFunc(p.figures, isBalance) || meaning.IsSeries(p.family.Table()) && !addsUpToThen {
+		return
+	}
+	for _, t := range p.tokens {
+		if t.kind == period && t.mention.Last && t.mention.Period.From == t.mention.Period.To {
+			day := string(t.mention.Period.To)
+			p.ask("%sは、その日だけですか、その日までの全体ですか。", "%s could be that one day, or all up to it.", p.Language.Quoted(p.shown(t))).
+				offer(p.replacing(span{t.start, t.end}, p.Language.Sprintf("%sまで", "until %s", day)), p.replacing(span{t.start, t.end}, day))
 		}
 	}
 }

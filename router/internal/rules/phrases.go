@@ -30,6 +30,8 @@ type entry struct {
 	standsIn bool
 	// refers says that the phrase names another table, whether its rows have names or not.
 	refers bool
+	// shortened says that the phrase is a word for the table's rows, and not its name.
+	shortened bool
 }
 
 func (e entry) isLike(other entry) bool {
@@ -111,6 +113,9 @@ func (ph *phrases) addTable() {
 	if comment := lang.Fold(table.Comment); len(comment) <= maxNameLength {
 		ph.addName(entry{}, synonym, comment)
 	}
+	for _, noun := range rowNouns(ph.source) {
+		ph.addName(entry{shortened: true}, synonym, noun)
+	}
 }
 
 // pastTense makes a verb of the name of a table of events: "ordered" of "orders".
@@ -149,6 +154,16 @@ func (ph *phrases) addColumn(column *subjects.ColumnCard) {
 	}
 	for _, part := range parts(meaning.Spelled(name), tableName, column.Role) {
 		ph.addName(e, partOf, part)
+	}
+	if noun := keyNoun(column); noun != "" && hop < 0 && !column.Unique && !isForeignKey(ph.source.Table, column.Name) {
+		ph.addName(entry{column: column.Name, standsIn: true}, partOf, noun)
+	}
+	// The 金額 of 売上明細 is 売上.
+	if meaning.ConceptOf(meaning.Spelled(name)).Name == "amount" && hop < 0 {
+		subject, _ := lineEnds.CutSuffix(tableName)
+		if subject = strings.TrimSpace(subject); subject != tableName && meaning.ConceptOf(subject).Nature == meaning.Money {
+			ph.addName(e, partOf, subject)
+		}
 	}
 	// Among sales or orders, the quantity is what was sold.
 	if meaning.ConceptOf(name).Name == "quantity" && isOfSales(table) {
@@ -239,11 +254,7 @@ func (ph *phrases) addValues(column *subjects.ColumnCard) {
 }
 
 func isOfSales(table *subjects.TableCard) bool {
-	sells := func(name string) bool {
-		return slices.ContainsFunc(append(strings.Fields(meaning.Stem(name)), meaning.Stem(name)), func(word string) bool {
-			return meaning.ConceptOf(word).Name == "sales"
-		})
-	}
+	sells := func(name string) bool { return hasConcept(name, "sales") }
 	ofOrders := meaning.ConceptOf(strings.Split(meaning.Stem(table.Name), " ")[0]).Name == "order"
 	return ofOrders || sells(table.Name) || slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool { return sells(c.Name) })
 }
@@ -261,6 +272,7 @@ var (
 	nameStarts = lexicon.Class("name-start")
 	nameEnds   = lexicon.Class("name-end")
 	nameHeads  = lexicon.Class("name-head")
+	lineEnds   = lexicon.Class("line-end", "record-end")
 )
 
 // parts are the shorter names of a column. A qualifier that changes what is measured is never
@@ -286,6 +298,10 @@ func parts(name, table string, role subjects.Role) []string {
 	withoutStart, _ := nameStarts.CutPrefix(name)
 	add(withoutStart)
 	add(meaning.WithoutEnding(name, nameEnds))
+	// 出金額 is 出金, though it ends in 金額 too.
+	if kind, found := strings.CutSuffix(name, "額"); found && len([]rune(kind)) == 2 {
+		add(kind)
+	}
 	if strings.ContainsFunc(table, lang.IsJapanese) {
 		add(strings.TrimPrefix(name, table))
 	}

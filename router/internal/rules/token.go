@@ -24,6 +24,8 @@ type token struct {
 	columns, values []entry
 	// tables are the sources that it names, or, without wholeName, whose names it is a word of.
 	wholeName bool
+	// shortened says that it is only a word for those tables' rows.
+	shortened bool
 	tables    []meaning.Source
 	mention   *dates.Mention
 	number    *decimal.Decimal
@@ -163,6 +165,9 @@ func (t *token) add(e entry, source meaning.Source) {
 	case e.column != "":
 		t.columns = keep(t.columns)
 	default:
+		if e.fit > partOf {
+			t.shortened = e.shortened && (t.shortened || !t.wholeName)
+		}
 		if t.wholeName = t.wholeName || e.fit > partOf; !slices.Contains(t.tables, source) {
 			t.tables = append(t.tables, source)
 		}
@@ -207,6 +212,10 @@ func segment(text string, found spans) []*token {
 // skippable reports whether r only separates words. A hyphen does so before a letter.
 func skippable(text string, at int, r rune) bool {
 	if r == '-' && at > 0 && at+1 < len(text) {
+		// So does a dash that stands alone before one.
+		if strings.HasPrefix(text[at-1:], " - ") && at+2 < len(text) && text[at+2] >= 'a' {
+			return true
+		}
 		return (text[at-1] >= 'a' || unicode.IsDigit(rune(text[at-1]))) && text[at+1] >= 'a'
 	}
 	return strings.ContainsRune(punctuation, r)
