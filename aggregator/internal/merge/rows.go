@@ -3,9 +3,8 @@ package merge
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/plan"
@@ -63,10 +62,10 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 	r := row{Group: Group{Period: period}}
 	for i, group := range sent {
 		key, order := cells[i], cells[i]
-		day, dated := m.Calendar.StartOf(key.String(), group.Grain)
-		if dated = dated && plan.Timed(group); dated {
-			if r.day, r.date = day, key.String(); group.Grain == subjects.FiscalYear {
-				r.date = m.Calendar.BucketName(day, group.Grain, m.Language)
+		if plan.Timed(group) {
+			unit := m.unitOf(key.String(), group.Grain, i)
+			if key, order = unit.key, unit.order; unit.day != "" {
+				r.day, r.date = unit.day, unit.date
 			}
 		}
 		switch {
@@ -75,13 +74,6 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 		case i >= len(m.groups):
 			r.figures = append(r.figures, key)
 			continue
-		case dated && m.groups[i].Grain == subjects.Weekday:
-			key, order = subjects.Text(m.Calendar.BucketName(day, subjects.Weekday, m.Language)), subjects.Text(fmt.Sprint(dates.WeekdayIndex(day)))
-		case dated:
-			key = subjects.Text(m.Calendar.BucketName(day, m.groups[i].Grain, m.Language))
-			order = subjects.Text(string(m.Calendar.Bucket(day, m.groups[i].Grain).From))
-		case plan.Timed(group):
-			key, order = subjects.Cell{}, subjects.Cell{}
 		}
 		if plan.Timed(group) {
 			r.bucket += key.String()
@@ -93,7 +85,7 @@ func (m *merger) rowOf(period int, sent []subjects.Group, cells []subjects.Cell)
 	return r
 }
 
-func identify(period int, keys []subjects.Cell) string { return fmt.Sprint(period, Identify(keys)) }
+func identify(period int, keys []subjects.Cell) string { return strconv.Itoa(period) + Identify(keys) }
 
 // Identify is the same for keys that are equal, however a number is written.
 func Identify(keys []subjects.Cell) string {
@@ -162,7 +154,10 @@ func (m *merger) withZeros(groups []Group) ([]Group, error) {
 		}
 		for _, cover := range dates.Union(covers) {
 			for day := cover.From; day != "" && day <= cover.To; day = dates.AddDays(m.Calendar.Bucket(day, grain).To, 1) {
-				zero := Group{Period: g.Period, Keys: slices.Clone(g.Keys), Figures: []Figure{{NullDecimal: decimal.NewNullDecimal(decimal.Zero)}}}
+				if m.reading.Over == "" && !m.isCovered(m.Calendar.Bucket(day, grain), g.Period) {
+					continue
+				}
+				zero := Group{Period: g.Period, Keys: slices.Clone(g.Keys), Figures: m.ofNoRows()}
 				zero.Keys[at] = subjects.Text(m.Calendar.BucketName(day, grain, m.Language))
 				zero.Order = slices.Clone(g.Order)
 				zero.Order[at] = subjects.Text(string(m.Calendar.Bucket(day, grain).From))
@@ -177,4 +172,21 @@ func (m *merger) withZeros(groups []Group) ([]Group, error) {
 		}
 	}
 	return groups, nil
+}
+
+// isCovered reports whether the sources have every day of a unit of time that a period asks about, holidays aside.
+func (m *merger) isCovered(unit subjects.Period, period int) bool {
+	if len(m.reading.Periods) > 0 {
+		unit = dates.Hull(dates.Intersect(unit, m.reading.Periods[period]))
+	}
+	return !slices.ContainsFunc(dates.Missing(unit, m.Covers), func(gap subjects.Period) bool { return !dates.IsTurnOfYear(gap) })
+}
+
+// ofNoRows returns 0 for each total and count, and null for any other measure.
+func (m *merger) ofNoRows() []Figure {
+	figures := make([]Figure, len(m.reading.Measures))
+	for i, measure := range m.reading.Measures {
+		figures[i].Valid = measure.Op == subjects.OpSum || measure.Op == subjects.OpCount || measure.Op == subjects.OpDistinct
+	}
+	return figures
 }
