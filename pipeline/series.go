@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// longSeries is more files than one question may ask, were each an agent. Shorter series stay an
-	// agent for each file, whose figures are merged.
-	longSeries = plan.MaxTasks + 1
+	// longSeries is more files than a question of four figures may ask, were each an agent. Shorter series
+	// stay an agent for each file, whose figures are merged.
+	longSeries = plan.MaxTasks/4 + 1
 	// shortSeries takes its place in a folder that would otherwise have too many tables.
-	shortSeries = 12
+	shortSeries = 4
 )
 
 // table is a file of a folder, with the name that it has as an agent of its own.

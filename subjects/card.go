@@ -157,7 +157,7 @@ type ColumnCard struct {
 	Periodic bool `json:"periodic,omitempty"`
 	// Magnitudes says that a figure is in the units of the table's UnitColumn, and that some are such as 万円.
 	Magnitudes bool `json:"magnitudes,omitempty"`
-	// Empties says that a figure is absent from some rows.
+	// Empties says that a figure or a label is absent from some rows.
 	Empties bool `json:"empties,omitempty"`
 	// Unique says that no value occurs twice.
 	Unique bool      `json:"unique,omitempty"`

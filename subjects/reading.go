@@ -13,6 +13,9 @@ type Reading struct {
 	// Latest keeps the last date of each period or time group, since a balance does not add up over dates.
 	Latest bool `json:"latest,omitempty"`
 
+	// Lookup says that the rows only label those of another table, so that even those which never count are read.
+	Lookup bool `json:"lookup,omitempty"`
+
 	// Columns are listed, row by row, by a reading that has no Measures.
 	Columns  []string `json:"columns,omitempty"`
 	Distinct bool     `json:"distinct,omitempty"`

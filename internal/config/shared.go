@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -161,8 +163,26 @@ func (f formulaCheck) unitOf(name string, path []string) (string, error) {
 		return metric.Unit, nil
 	}
 	formula, _ := meaning.ParseFormula(metric.Formula)
+	if scale := scaleOf(metric.Unit); !scale.Equal(decimal.NewFromInt(1)) && scalesBy(formula, scale) {
+		return "", fmt.Errorf("the unit %s already converts it; take %s out of the formula", metric.Unit, scale)
+	}
 	unit, err := f.unitOfFormula(formula, append(slices.Clip(path), name))
 	return cmp.Or(metric.Unit, unit), err
+}
+
+func scaleOf(unit string) decimal.Decimal {
+	if unit == "%" {
+		return decimal.NewFromInt(100)
+	}
+	return meaning.UnitOf(unit).Scale
+}
+
+// scalesBy reports whether a formula has a number, as revenue / 1000 has 1000.
+func scalesBy(formula *meaning.Formula, number decimal.Decimal) bool {
+	if formula.Operator != "" {
+		return scalesBy(formula.Left, number) || scalesBy(formula.Right, number)
+	}
+	return formula.Metric == "" && formula.Number.Equal(number)
 }
 
 func (f formulaCheck) unitOfFormula(formula *meaning.Formula, path []string) (string, error) {

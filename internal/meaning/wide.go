@@ -49,7 +49,16 @@ func Widen(card *subjects.Card, table *subjects.TableCard) Wide {
 		hop.From = from
 		kept[i] = len(wide.Hops)
 		wide.Hops = append(wide.Hops, hop)
+		// A row that refers to nothing has none of the other table's labels.
+		optional := slices.ContainsFunc(hop.Columns, func(name string) bool {
+			if from >= 0 {
+				name = wide.Hops[from].Borrowed(name)
+			}
+			key := wide.Column(name)
+			return key != nil && key.Empties
+		})
 		for _, column := range hop.Table.Columns {
+			column.Empties = column.Empties || optional && IsLabel(&column)
 			wide.Columns = append(wide.Columns, borrow(hop, column))
 		}
 	}

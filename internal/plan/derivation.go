@@ -34,9 +34,22 @@ type Derivation struct {
 	// group of the keys in Within.
 	Limit  int   `json:"limit,omitempty"`
 	Within []int `json:"within,omitempty"`
+	// Fold, if set, last makes one figure of the rows that share their first keys.
+	Fold *Fold `json:"fold,omitempty"`
 	// Shown are the figures that the table has, in order.
 	Shown []int `json:"shown"`
 }
+
+// Fold makes one figure of a derived one's groups: the average of each month's margin, or the number of stores that
+// missed their budget. The figure is the last, and its Op is OpFold.
+type Fold struct {
+	Op subjects.Op `json:"op"`
+	// Keys is how many of the keys stay.
+	Keys int `json:"keys,omitempty"`
+}
+
+// OpFold is the operation of a Fold's figure.
+const OpFold subjects.Op = "fold"
 
 // Bridge gives a part groups that its table lacks. The part has one more key than the answer, which is the
 // first key of the part Through. That one's other keys take the places in Keys.
@@ -46,8 +59,9 @@ type Bridge struct {
 	Keys    []int `json:"keys,omitempty"`
 	// Filters says that Through has only the values to keep.
 	Filters bool `json:"filters,omitempty"`
-	// Known, if set, is a part that has all the values. Any other leads to null, which passes those filters.
-	Known int `json:"known,omitempty"`
+	// Known is then a part that has all the values. Any other leads to null, and DropsUnknown says that null fails those filters.
+	Known        int  `json:"known,omitempty"`
+	DropsUnknown bool `json:"drops_unknown,omitempty"`
 }
 
 // The operations that only a declared formula has.

@@ -14,7 +14,7 @@ import (
 // unless the source is alone: then it applies them too, so that many groups need not travel.
 func Lower(r subjects.Reading, stored subjects.Grain, alone bool) subjects.Reading {
 	low := subjects.Reading{
-		Filters: r.Filters, Related: r.Related, Periods: r.Periods, DateColumn: r.DateColumn,
+		Filters: r.Filters, Related: r.Related, Periods: r.Periods, DateColumn: r.DateColumn, Lookup: r.Lookup,
 		Columns: r.Columns, Distinct: r.Distinct, Measures: r.Measures, By: slices.Concat(r.By, r.Per),
 	}
 	if len(r.Measures) == 0 {

@@ -138,6 +138,8 @@ type Part struct {
 	Query      *subjects.Query `json:"query,omitempty"`
 	Basis      subjects.Basis  `json:"basis,omitempty"`
 	Derivation *Derivation     `json:"derivation,omitempty"`
+	// NamedDate is the column that the periods refer to, where a reader could take them for another date.
+	NamedDate string `json:"named_date,omitempty"`
 	// Labels are what the text calls the Query's columns and headings, where that is not their name.
 	Labels map[string]string `json:"labels,omitempty"`
 	// Open says that a model chooses the groups, so they are known only from the results.

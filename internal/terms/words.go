@@ -15,6 +15,8 @@ type Word struct {
 	Size float64
 	// Common says that it counts or dates, as questions on any subject do: total, 先月.
 	Common bool
+	// Percent says that a percent sign follows it.
+	Percent bool
 	// Code says that it mixes letters and digits, as E1 does.
 	Code   bool
 	script script
@@ -31,6 +33,7 @@ func Words(text string) []Word {
 	for _, r := range runs(folded) {
 		r.attached = r.attached || strings.HasSuffix(folded[:r.start], string(masked))
 		for _, word := range wordsOf(r) {
+			word.Percent = strings.HasPrefix(folded[r.end:], "%")
 			if key := strings.Join(word.Terms, " "); !seen[key] {
 				seen[key] = true
 				words = append(words, word)

@@ -236,8 +236,12 @@ func (r request) under(q, earlier subjects.Query) subjects.Query {
 		}
 		return ""
 	}
-	if own := table(q); own == "" || own != table(earlier) || allTime.In(r.question.Folded) {
+	own := table(q)
+	if own == "" || allTime.In(r.question.Folded) {
 		return q
+	}
+	if own != table(earlier) {
+		return r.during(q, query.Periods(earlier))
 	}
 	if len(query.Periods(q)) == 0 {
 		q = query.WithPeriods(q, query.Periods(earlier)...)
@@ -251,6 +255,19 @@ func (r request) under(q, earlier subjects.Query) subjects.Query {
 		}
 	}
 	return q
+}
+
+// during gives a Query without dates those of an earlier one, unless its figure is a balance or cannot have them.
+func (r request) during(q subjects.Query, periods []subjects.Period) subjects.Query {
+	if len(query.Periods(q)) > 0 || len(periods) != 1 {
+		return q
+	}
+	dated := query.WithPeriods(q, periods...)
+	binding, refusal := bind.One(dated, r.input())
+	if refusal != nil || len(q.List) > 0 || slices.ContainsFunc(binding.Parts, func(p bind.Part) bool { return p.Balance || p.NamedDate != "" }) {
+		return q
+	}
+	return dated
 }
 
 // narrowed adds a condition, unless the Query has one of that column.

@@ -74,6 +74,9 @@ func (x *index) overlap(words []weighted, entry int32) overlap {
 			return word.Share(func(term string) bool { return x.placeOf(term, entry) >= least })
 		}
 		held, subject := share(inText), share(inSubject)
+		if word.Percent && held == 0 {
+			continue // The rule for 15% may name only its limit, such as 10%.
+		}
 		beyond := held - subject
 		if word.Common && word.Size <= 1 { // a longer one, such as 返品数, says what is counted
 			beyond = 0

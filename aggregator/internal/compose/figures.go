@@ -24,6 +24,7 @@ type named struct {
 // showFigures makes the table, the facts and the words for derived figures.
 func (s *section) showFigures(t derive.Table) {
 	d, out := s.part.Derived(), s.layOut(t)
+	s.nameStrays(t, d)
 	if len(t.Rows) == 0 {
 		s.emptyTable = &out.Rows
 		s.showNoRows(d)
@@ -95,6 +96,9 @@ func (s *section) phrase(t derive.Table, figure int) string {
 // operation is the last one that makes a figure.
 func (s *section) operation(figure int) subjects.Op {
 	f := s.part.Derived().Figures[figure]
+	if f.Op == plan.OpFold {
+		return s.part.Derivation.Fold.Op
+	}
 	if f.Op != "" {
 		return f.Op
 	}

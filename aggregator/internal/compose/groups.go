@@ -11,6 +11,7 @@ import (
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -118,6 +119,19 @@ func (s *section) nameUnmatched(t derive.Table) {
 		}
 		s.warn(subjects.CodeKeysUnmatched, s.l.Sprintf("%[1]s には一致する行のない区分が%[2]s件あります: %[3]s",
 			"%[1]s has no match for some of the groups (%[2]s): %[3]s", p.agents(), grouped(len(lacking)), s.l.List(names)))
+	}
+}
+
+// nameStrays names the stores of a budget that have no region, since any region's figure may then be short.
+func (s *section) nameStrays(t derive.Table, d plan.Derivation) {
+	for i, strays := range t.Strays {
+		if len(strays) == 0 {
+			continue
+		}
+		own, other := s.parts[d.Bridges[i].Part].tasks[0].Agent, s.parts[d.Bridges[i].Through].tasks[0].Agent
+		s.lack(subjects.CodeKeysUnmatched, s.l.Sprintf("%[1]s の %[2]s は %[3]s にないため、どの区分に入るかが分かりません。",
+			"%[3]s does not have %[2]s of %[1]s, so it is not known which group those figures belong to.",
+			own, s.l.List(query.Texts(strays[:min(len(strays), mostNamed)])), other))
 	}
 }
 

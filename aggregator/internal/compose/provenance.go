@@ -15,7 +15,11 @@ import (
 func (s *section) provenance(covers []subjects.Period) string {
 	var conditions []string
 	if len(s.part.Periods) > 0 {
-		conditions = append(conditions, dates.Spans(s.l, s.part.Periods...))
+		spans := dates.Spans(s.l, s.part.Periods...)
+		if date := s.part.NamedDate; date != "" {
+			spans = s.l.Sprintf("%sが %s", "%s %s", s.label(date), spans)
+		}
+		conditions = append(conditions, spans)
 	}
 	if r := s.part.Reading; r != nil {
 		if len(s.part.Periods) == 0 && len(covers) > 0 && len(r.Related) == 0 {
@@ -27,6 +31,9 @@ func (s *section) provenance(covers []subjects.Period) string {
 			}
 		}
 		conditions = slices.Concat(conditions, s.otherConditions(), s.balanceDates())
+		if r.Zeros && r.Over != "" {
+			conditions = append(conditions, s.l.Pick("行のない日や月は0として計算", "dates without rows count as 0"))
+		}
 	}
 	how := map[string]string{
 		plan.ByRules: s.l.Pick("(ルールで計画)", " (planned by rules)"),

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/yoriai/yoriai/aggregator/internal/merge"
@@ -26,16 +27,34 @@ func (in Input) crossed() ([]Part, error) {
 
 func (p Part) lacksGroups() bool { return p.Flawed[0] || p.Cut }
 
+// known returns the values that a bridge's other table has, by their identity.
+func (in Input) known(bridge plan.Bridge) map[string]bool {
+	known := map[string]bool{}
+	for _, group := range in.Parts[cmp.Or(bridge.Known, bridge.Through)].Groups {
+		known[merge.Identify(group.Keys[:1])] = true
+	}
+	return known
+}
+
 // leftOut returns a test of whether a bridge's filters drop a value that it does not lead anywhere.
 func (in Input) leftOut(bridge plan.Bridge) func(id string) bool {
-	if bridge.Known == 0 {
-		return func(string) bool { return bridge.Filters }
+	known := in.known(bridge)
+	return func(id string) bool { return known[id] || bridge.DropsUnknown }
+}
+
+// strays returns, for each bridge, the values that its other table lacks. Their figures may belong to any group.
+func (in Input) strays() [][]subjects.Cell {
+	strays := make([][]subjects.Cell, len(in.Bridges))
+	for i, bridge := range in.Bridges {
+		known := in.known(bridge)
+		for _, group := range in.Parts[bridge.Part].Groups {
+			value := group.Keys[len(group.Keys)-1:]
+			if id := merge.Identify(value); !known[id] && !value[0].IsNull() {
+				known[id], strays[i] = true, append(strays[i], value[0])
+			}
+		}
 	}
-	known := map[string]bool{}
-	for _, group := range in.Parts[bridge.Known].Groups {
-		known[merge.Identify(group.Keys)] = true
-	}
-	return func(id string) bool { return known[id] }
+	return strays
 }
 
 // cross adds up a part's groups by where their last key leads. One that leads nowhere gets null keys.

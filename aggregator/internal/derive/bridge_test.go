@@ -21,7 +21,7 @@ func TestAStoreThatLeadsNowherePassesOnlyFiltersThatNullPasses(t *testing.T) {
 		partOf(t, reading("store"), `[["Dock", 1], ["Hill", 1]]`),
 	}
 	for want, bridge := range map[string]plan.Bridge{
-		"[] 1\n":   {Through: 1, Filters: true},
+		"[] 1\n":   {Through: 1, Filters: true, Known: 2, DropsUnknown: true},
 		"[] 301\n": {Through: 1, Filters: true, Known: 2},
 	} {
 		derivation := plan.Derivation{Parts: len(parts), Bridges: []plan.Bridge{bridge}, Figures: []plan.Figure{{}}, Shown: []int{0}}

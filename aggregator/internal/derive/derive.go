@@ -62,6 +62,8 @@ type Table struct {
 	Cut bool
 	// Lacking has, for each part, the groups that only other parts have.
 	Lacking [][][]subjects.Cell
+	// Strays has, for each bridge, the values that lead nowhere.
+	Strays [][]subjects.Cell
 }
 
 // Row is a group, with every figure of the derivation.
@@ -102,17 +104,19 @@ type deriver struct {
 // Figures derives the table. It returns merge.ErrCutShort if that needs groups which a source left out.
 func Figures(in Input) (Table, error) {
 	var err error
+	strays := in.strays()
 	if in.Parts, err = in.crossed(); err != nil {
 		return Table{}, err
 	}
 	d := &deriver{Input: in, axis: plan.TimeAxis(in.Parts[0].By), byID: map[string]*Row{}}
+	d.table.Strays = strays
 	d.table.Cut = slices.ContainsFunc(in.Parts, func(p Part) bool { return p.Cut })
 	if d.table.Cut && in.needsEveryGroup() {
 		return Table{}, merge.ErrCutShort
 	}
 	d.join()
 	for i, figure := range in.Figures {
-		if figure.Op != "" {
+		if figure.Op != "" && figure.Op != plan.OpFold {
 			d.compute(i, figure)
 		}
 	}
@@ -123,6 +127,9 @@ func Figures(in Input) (Table, error) {
 	d.pair()
 	d.rows = slices.DeleteFunc(d.rows, func(row *Row) bool { return !d.passes(row) })
 	d.order()
+	if d.Fold != nil {
+		d.fold()
+	}
 	for _, row := range d.rows {
 		d.table.Rows = append(d.table.Rows, *row)
 	}

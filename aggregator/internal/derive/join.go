@@ -41,8 +41,13 @@ func (d *deriver) join() {
 	d.addFalls()
 	d.table.Lacking = make([][][]subjects.Cell, len(measured))
 	for at, row := range d.rows {
+		// A roster also lists groups that no part has.
+		measuredAtAll := slices.ContainsFunc(groups, func(own map[*Row]merge.Group) bool {
+			_, has := own[row]
+			return has
+		})
 		for p := range measured {
-			if _, has := groups[p][row]; !has && !d.Roster && !d.Paired && at < withRows {
+			if _, has := groups[p][row]; !has && measuredAtAll && !d.Paired && at < withRows {
 				d.table.Lacking[p] = append(d.table.Lacking[p], row.Keys)
 			}
 		}

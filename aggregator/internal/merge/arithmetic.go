@@ -74,6 +74,18 @@ func (t *tally) nth(n int64) decimal.Decimal {
 	return decimal.Zero
 }
 
+// Fold makes one figure of several by an operation other than a count.
+func Fold(op subjects.Op, figures []Figure) Figure {
+	t, inexact := tally{op: op}, false
+	for _, figure := range figures {
+		t.add(figure.NullDecimal, 1)
+		inexact = inexact || figure.Inexact
+	}
+	folded := t.figure()
+	folded.Inexact = folded.Inexact || inexact
+	return folded
+}
+
 // gather keeps a tally of each op for each group, in the order in which the groups first come.
 type gather struct {
 	ops     []subjects.Op

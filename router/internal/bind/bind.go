@@ -90,6 +90,9 @@ func Bind(q subjects.Query, in Input) ([]Binding, *Refusal) {
 	b.words.Call = func(name string) string { return cmp.Or(in.Declared().Label(name, b.l), name) }
 	sources := b.allowedSources()
 	b.settleNames(sources)
+	if b.refusal == nil && b.foldsDerived() {
+		return b.bindFold()
+	}
 	b.settleTimeConditions()
 	figures := b.takeApart()
 	sources = b.withoutIdleAsked(figures, sources)
@@ -147,7 +150,7 @@ func (b Binding) Columns() []subjects.Column {
 		columns = append(columns, subjects.Column{Name: plan.GroupTitle(group, query.Language(b.Query))})
 	}
 	if d := first.Derivation; d != nil {
-		for i, title := range d.Keys {
+		for i, title := range d.Keys[:min(len(d.Keys), len(columns))] {
 			columns[i].Name = cmp.Or(title, columns[i].Name)
 		}
 		for _, shown := range d.Shown {

@@ -86,11 +86,13 @@ func (b *binder) addBridges(d *draft) {
 			}
 		}
 		other.reading.By, other.reading.Measures = other.groups(names), []subjects.Measure{{Op: subjects.OpCount}}
+		other.reading.Lookup = true
 		d.parts = append(d.parts, other)
-		// "Not in the North" holds of a store that the other table lacks, so it must be told from one in the North.
-		if link.Filters && !slices.ContainsFunc(conditions, failsNull) {
+		// A store that the other table lacks must be told from one in another region.
+		if link.Filters {
 			all := b.newPart(other.family, nil, nil)
-			all.reading.By, all.reading.Measures = other.reading.By[:1], other.reading.Measures
+			all.reading = subjects.Reading{By: other.reading.By[:1], Measures: other.reading.Measures, Lookup: true}
+			link.DropsUnknown = slices.ContainsFunc(conditions, failsNull)
 			link.Known, d.parts = len(d.parts), append(d.parts, all)
 		}
 		d.derivation.Bridges = append(d.derivation.Bridges, link)

@@ -42,7 +42,7 @@ func (b *binder) keepToLikeDays(families []*meaning.Family, measures []measure) 
 			}
 		}
 		held := dates.Intersect(subjects.Period{From: q.From, To: today}, p.covers()...)
-		date := family.Column(cmp.Or(q.Date, p.reading.DateColumn, family.Table().DateColumn))
+		date := family.Column(cmp.Or(p.askedDate(), p.reading.DateColumn, family.Table().DateColumn))
 		if len(held) == 0 || date == nil || !meaning.IsTime(date) {
 			continue
 		}
@@ -146,72 +146,4 @@ func (b *binder) lookBack(d *draft) {
 			p.reading.Periods[i].From = dates.Shift(b.Clock.Bucket(from, grain), grain, -slices.Max(depths)).From
 		}
 	}
-}
-
-// checkSameDates refuses to set three years of sales against one of the budget, or twelve months against nine.
-func (b *binder) checkSameDates(d *draft) {
-	if first := d.parts[0]; len(first.periods) > 1 || plan.TimeAxis(first.reading.By) >= 0 {
-		return
-	}
-	// Figures that only stand side by side may each have their own dates.
-	for i, figure := range d.derivation.Figures {
-		if slices.Contains([]subjects.Op{subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus}, figure.Op) {
-			b.checkDatesOf(d.partsOf(i))
-		}
-	}
-	for _, keep := range d.derivation.Keep {
-		if keep.Other != nil && !keep.Key {
-			b.checkDatesOf(slices.Concat(d.partsOf(keep.Index), d.partsOf(*keep.Other)))
-		}
-	}
-}
-
-// partsOf returns those whose measures a figure is made of.
-func (d *draft) partsOf(index int) []*part {
-	switch figure := d.derivation.Figures[index]; figure.Op {
-	case "":
-		return []*part{d.parts[figure.Part]}
-	case plan.OpNumber:
-		return nil
-	case subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference, plan.OpPlus, plan.OpTimes:
-		return slices.Concat(d.partsOf(figure.Of), d.partsOf(figure.To))
-	default:
-		return d.partsOf(figure.Of)
-	}
-}
-
-func (b *binder) checkDatesOf(parts []*part) {
-	const slackDays = 31
-	var spans []subjects.Period
-	for _, p := range parts {
-		covers := p.covers()
-		if len(p.periods) == 1 {
-			// A budget runs ahead of the sales of a year that is not over.
-			covers = dates.Intersect(subjects.Period{To: b.Clock.Today}, dates.Intersect(p.periods[0], covers...)...)
-		}
-		if len(covers) > 0 && !p.balance && dates.Hull(covers).From != "" && dates.Hull(covers).To != "" && !slices.Contains(spans, dates.Hull(covers)) {
-			spans = append(spans, dates.Hull(covers))
-		}
-	}
-	if len(spans) < 2 {
-		return
-	}
-	all, common := dates.Hull(spans), spans[:1]
-	for _, span := range spans {
-		common = dates.Intersect(span, common...)
-	}
-	if len(common) == 1 && dates.DaysBetween(all.From, common[0].From) <= slackDays && dates.DaysBetween(common[0].To, all.To) <= slackDays {
-		return
-	}
-	refusal := b.ask("組み合わせる数値の収録期間が違います(%s)。どちらにもある期間を指定してください。", "These figures are of different dates (%s). Name a period that all of them have.", dates.Spans(b.l, spans...))
-	for _, q := range Comparisons(query.WithPeriods(b.query), b.Clock, common) {
-		q.Compare = ""
-		if len(dates.Missing(query.Periods(q)[0], common)) == 0 {
-			refusal.offer(q)
-		}
-	}
-	if len(common) == 1 {
-		refusal.offer(query.WithPeriods(b.query, subjects.Period{From: dates.MonthOf(common[0].From).From, To: dates.MonthOf(common[0].To).To}))
-	}
-	refusal.offer(parts[0].groupedBy(string(subjects.Month)))
 }

@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
@@ -54,6 +55,12 @@ func (p *part) describe(figure *plan.Figure, field subjects.Field) {
 	}
 	if p.fold != nil {
 		figure.Title = plan.FoldTitle(p.reading, figure.Title, p.l)
+		// The buyers of each store, added up, are not the buyers.
+		adds := (measure.Op == subjects.OpSum || measure.Op == subjects.OpCount) && !(p.balance && slices.ContainsFunc(p.reading.Per, plan.Timed))
+		if p.reading.Over == subjects.OpSum && !adds {
+			per := p.words.Title(query.Name(p.fold.per[0]))
+			figure.Title = p.l.Sprintf("%[2]sごとの%[1]sの合計", "%s of each %s, added up", figure.Title, per)
+		}
 	} else if len(field.Where) > 0 {
 		figure.Title = p.words.Title(field)
 	}
@@ -72,10 +79,15 @@ func (b *binder) checkDerived(d *draft, figure *plan.Figure, field subjects.Fiel
 	figure.Title, figure.Unit = b.words.Title(field), of.Unit
 	switch figure.Op {
 	case plan.OpFormula:
+		if field.Op == opInBase {
+			figure.Title, figure.Adds = of.Title, of.Adds
+			figure.Scale, figure.Unit = inBase(of.Unit)
+			return
+		}
 		figure.Title = b.words.Title(query.Name(query.Subject(field)))
 		b.nameFormula(figure, of, b.declaredIn(field))
 	case plan.OpTimes:
-		figure.Unit = cmp.Or(of.Unit, to.Unit)
+		figure.Unit = productUnit(of.Unit, to.Unit)
 		figure.Adds = of.Adds && to.Op == plan.OpNumber || to.Adds && of.Op == plan.OpNumber
 	case subjects.OpRatio:
 		b.divideUnits(figure, of, to)
@@ -118,6 +130,16 @@ func (d *draft) natureOf(figure plan.Figure) meaning.Nature {
 		return meaning.NatureOf(column)
 	}
 	return meaning.Thing
+}
+
+// productUnit cancels what one factor is divided by: 円/台 times 台 is 円.
+func productUnit(first, second string) string {
+	for _, units := range [][2]string{{first, second}, {second, first}} {
+		if dividend, divisor, divides := strings.Cut(units[0], "/"); divides && divisor == units[1] {
+			return dividend
+		}
+	}
+	return cmp.Or(first, second)
 }
 
 // divideUnits gives a ratio of like units none, and any other both: 円/台.

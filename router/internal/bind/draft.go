@@ -31,10 +31,7 @@ func (b *binder) draftAll(f *figures, sources []meaning.Source) []*draft {
 		return nil
 	}
 	for _, m := range f.measures {
-		own := b.tablesFor([]measure{m}, f.rows, sources)
-		if len(own) == 0 {
-			own = b.bridgedTables(m, f.rows, sources)
-		}
+		own := b.ownTables(m, f, sources)
 		switch {
 		case len(own) == 0:
 			b.noTable([]measure{m}, f.rows, sources)
@@ -52,6 +49,25 @@ func (b *binder) draftAll(f *figures, sources []meaning.Source) []*draft {
 	}
 	b.keepToLikeDays(families, f.measures)
 	return []*draft{b.draft(f, families)}
+}
+
+// ownTables returns the families that give one measure. The Query's date column may be that of another measure's
+// table, and this one then keeps to its own.
+func (b *binder) ownTables(m measure, f *figures, sources []meaning.Source) []*meaning.Family {
+	find := func(m measure) []*meaning.Family {
+		if own := b.tablesFor([]measure{m}, f.rows, sources); len(own) > 0 {
+			return own
+		}
+		return b.bridgedTables(m, f.rows, sources)
+	}
+	own, date := find(m), b.query.Date
+	if len(own) > 0 || date == "" || !slices.ContainsFunc(f.measures, func(other measure) bool { return len(find(other)) > 0 }) {
+		return own
+	}
+	b.query.Date = ""
+	own = find(m)
+	b.query.Date = date
+	return own
 }
 
 // draftEach tries each family by itself. One that cannot answer is passed over if another can. One that
@@ -103,9 +119,8 @@ func (b *binder) draft(f *figures, families []*meaning.Family) *draft {
 	if b.refusal != nil {
 		return d
 	}
-	someDated := slices.ContainsFunc(d.parts, (*part).isDated)
 	for _, p := range d.parts {
-		p.bindGroups(someDated)
+		p.bindGroups(d.parts)
 	}
 	if b.refusal != nil {
 		return d

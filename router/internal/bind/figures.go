@@ -48,9 +48,13 @@ func (b *binder) takeApart() *figures {
 	for _, metric := range q.Metrics {
 		d.Shown = append(d.Shown, b.figure(f, metric))
 	}
-	for _, condition := range q.Where {
-		// A metric has no value for a row.
+	for i, condition := range q.Where {
+		// A metric has no value for a row. The Query then says so, for those who read it without the cards.
 		ofMetric := condition.Keeps == "" && b.declaredIn(condition.Field) != nil && !query.Relates(condition)
+		if len(q.List) == 0 && ofMetric && !query.KeepsGroups(q, condition) {
+			b.query.Where = slices.Clone(b.query.Where)
+			b.query.Where[i].Keeps = subjects.KeepsGroups
+		}
 		if len(q.List) == 0 && (query.KeepsGroups(q, condition) || ofMetric) {
 			d.Keep = append(d.Keep, b.keep(f, condition))
 		} else {
@@ -86,7 +90,9 @@ func (b *binder) figure(f *figures, field subjects.Field) int {
 	switch metric := b.declaredIn(field); {
 	case metric != nil && metric.Formula != "":
 		formula, _ := meaning.ParseFormula(metric.Formula)
-		figure = plan.Figure{Op: plan.OpFormula, Of: b.figure(f, fieldOf(formula, field.Where))}
+		figure = plan.Figure{Op: plan.OpFormula, Of: b.figure(f, b.fieldOf(formula, field.Where))}
+	case field.Op == opInBase:
+		figure = plan.Figure{Op: plan.OpFormula, Of: b.figure(f, *field.Of)}
 	case field.Op == plan.OpNumber:
 		figure = plan.Figure{Op: plan.OpNumber, Scale: decimal.RequireFromString(field.Name)}
 	case !query.IsMeasure(field):

@@ -17,7 +17,7 @@ func (p *part) bindList() {
 		return
 	}
 	p.bindConditions()
-	p.bindPeriods(p.isDated())
+	p.bindPeriods(p.isDated(), false)
 	for _, name := range q.List {
 		p.list(p.listedColumn(name))
 	}

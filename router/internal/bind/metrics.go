@@ -57,13 +57,32 @@ func (b *binder) askPerWhat(field subjects.Field, metric *subjects.Metric) {
 
 var formulaOps = map[string]subjects.Op{"+": plan.OpPlus, "-": subjects.OpDifference, "*": plan.OpTimes, "/": subjects.OpRatio}
 
+// opInBase takes a metric into a formula: one in 千円 as 円, and a percentage as a fraction. The formula's own
+// unit then applies once, at the end.
+const opInBase subjects.Op = "in_base"
+
+// inBase returns what a figure in a unit is multiplied by to be in the base of that unit, or zero if it is already.
+func inBase(unit string) (scale decimal.Decimal, base string) {
+	if unit == "%" {
+		return decimal.New(1, -2), ""
+	}
+	if parsed := meaning.UnitOf(unit); !parsed.Scale.Equal(decimal.NewFromInt(1)) {
+		return parsed.Scale, parsed.Base
+	}
+	return decimal.Decimal{}, unit
+}
+
 // fieldOf writes a formula as the figure that is derived from its metrics, each with the given conditions.
-func fieldOf(formula *meaning.Formula, where []subjects.Condition) subjects.Field {
+func (b *binder) fieldOf(formula *meaning.Formula, where []subjects.Condition) subjects.Field {
 	switch {
 	case formula.Operator != "":
-		return subjects.Field{Op: formulaOps[formula.Operator], Of: new(fieldOf(formula.Left, where)), To: new(fieldOf(formula.Right, where))}
+		return subjects.Field{Op: formulaOps[formula.Operator], Of: new(b.fieldOf(formula.Left, where)), To: new(b.fieldOf(formula.Right, where))}
 	case formula.Metric != "":
-		return subjects.Field{Name: formula.Metric, Where: where}
+		operand := subjects.Field{Name: formula.Metric, Where: where}
+		if scale, _ := inBase(b.Declared().Metric(formula.Metric).Unit); !scale.IsZero() {
+			return query.Apply(opInBase, operand)
+		}
+		return operand
 	default:
 		return subjects.Field{Op: plan.OpNumber, Name: formula.Number.String()}
 	}
@@ -74,13 +93,13 @@ func (b *binder) nameFormula(figure *plan.Figure, of plan.Figure, metric *subjec
 	figure.Unit, figure.Adds = cmp.Or(metric.Unit, of.Unit), of.Adds
 	scale, alike := conversion(metric.Unit, of.Unit)
 	switch {
-	case metric.Unit == "%" && of.Unit != "%":
+	case metric.Unit == "%":
 		figure.Scale = decimal.NewFromInt(100)
 	case metric.Unit == "":
 	case alike:
 		figure.Scale = scale
 	default:
-		// 千円 for each order is still in thousands, and the metric may be in 円.
+		// 円 for each order is still in 円, and the metric may be in 千円.
 		dividend, _, _ := strings.Cut(of.Unit, "/")
 		figure.Scale, _ = conversion(metric.Unit, dividend)
 	}

@@ -93,10 +93,11 @@ func (p *part) bindMeasure(m measure) subjects.Measure {
 	return bound
 }
 
-// bindGroups settles a part's filters, periods and groups. someDated says that one of the Query's tables has dates.
-func (p *part) bindGroups(someDated bool) {
+// bindGroups settles a part's filters, periods and groups. all are the Query's parts.
+func (p *part) bindGroups(all []*part) {
 	p.bindConditions()
-	p.bindPeriods(someDated)
+	ofEvents := func(other *part) bool { return other.isDated() && !other.isOfThings() }
+	p.bindPeriods(slices.ContainsFunc(all, (*part).isDated), slices.ContainsFunc(all, ofEvents))
 	p.reading.By = p.groups(p.query.By)
 	if p.fold == nil {
 		return

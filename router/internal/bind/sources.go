@@ -92,6 +92,9 @@ func (b *binder) eachLane(d *draft, split *part, lanes [][]meaning.Candidate) (b
 // withSources returns the part with its lanes, and whether those make one whole.
 func (p *part) withSources() (bound Part, whole bool) {
 	bound.Part = plan.Part{Reading: &p.reading, Periods: p.periods, Apart: p.Apart, Balance: p.balance, Per: p.rowMeaning()}
+	if p.isOfThings() || p.askedDate() != "" {
+		bound.NamedDate = p.reading.DateColumn
+	}
 	for _, source := range p.sources {
 		bound.Sources = append(bound.Sources, meaning.CandidateOf(source, p.reading.DateColumn))
 	}

@@ -74,26 +74,94 @@ func (p *part) isDated() bool {
 	return p.hasDateColumn() || slices.ContainsFunc(p.sources, hasPeriod)
 }
 
+// askedDate is the Query's date column if the part's table reaches it, and otherwise "".
+func (p *part) askedDate() string {
+	if p.query.Date == "" || !p.reaches(p.sources[0], p.query.Date) {
+		return ""
+	}
+	return p.query.Date
+}
+
 func (p *part) hasDateColumn() bool {
-	return p.family.Table().DateColumn != "" || p.query.Date != "" || p.scope.Date != "" || len(p.ownColumns(meaning.IsTime)) > 0
+	return p.family.Table().DateColumn != "" || p.askedDate() != "" || p.scope.Date != "" || len(p.ownColumns(meaning.IsTime))+len(p.dateCandidates()) > 0
 }
 
 // covers returns the dates that the part's sources hold between them.
 func (p *part) covers() []subjects.Period {
 	var covers []subjects.Period
 	for _, source := range p.sources {
-		covers = append(covers, meaning.CandidateOf(source, cmp.Or(p.reading.DateColumn, p.family.Table().DateColumn)).Covers...)
+		covers = append(covers, meaning.CandidateOf(source, p.dateColumn()).Covers...)
 	}
 	return dates.Union(covers)
 }
 
+// dateColumn is the column that dates the part's rows, whether or not its reading needs one, or "" if that is open.
+func (p *part) dateColumn() string {
+	if p.askedDate() != "" {
+		return p.column(p.query.Date).Name
+	}
+	return cmp.Or(p.scope.Date, p.family.Table().DateColumn)
+}
+
+// isOfThings reports whether the part's rows are things such as stores. Their dates say when they opened, and not when their figures hold.
+func (p *part) isOfThings() bool {
+	table := p.family.Table()
+	return table.NameColumn != "" && !meaning.IsSeries(table) && len(p.sources) == 1
+}
+
+// isTimeless reports whether the part measures things as they stand, as seats in "revenue per seat in 2026".
+func (p *part) isTimeless(besideEvents bool) bool {
+	if !p.isOfThings() || !p.hasDateColumn() || p.scope.Date != "" || p.askedDate() != "" || len(p.reading.Measures) == 0 {
+		return false
+	}
+	return p.scope.Name != "" || besideEvents && p.reading.Measures[0].Op != subjects.OpCount
+}
+
+// leaveUndated keeps a period from picking out the stores that opened in it. Where the Query has nothing else
+// for its dates to apply to, it asks.
+func (p *part) leaveUndated(periods []subjects.Period, besideEvents bool) {
+	timed := slices.ContainsFunc(p.query.By, query.IsGrain) || p.fold != nil && slices.ContainsFunc(p.fold.per, query.IsGrain)
+	title := p.words.Title(p.measures[0].field)
+	switch {
+	case len(periods) == 0 && !timed:
+	case len(periods) == 1 && !timed && besideEvents:
+		p.warnings = append(p.warnings, subjects.Warning{Code: subjects.CodePeriodNotApplied, Message: p.l.Sprintf(
+			"%s は現在の値で、期間は適用していません。", "%s is as it stands now, and the period does not apply to it.", query.Capitalized(title))})
+	default:
+		refusal := p.ask("%s は現在の値だけで、期間ごとの値はありません。", "%s is known only as it stands now, and not for a period.", query.Capitalized(title))
+		refusal.Hint = p.l.Pick("日付で数えるには、その指標に date を指定してください。", "To count it by a date, give the metric a date.")
+		refusal.offer(p.changed(dropDates))
+		for _, column := range p.ownColumns(isEventDate) {
+			refusal.offer(p.changed(func(q *subjects.Query) { q.Date = column.Name }))
+		}
+	}
+}
+
+func isEventDate(c *subjects.ColumnCard) bool { return meaning.IsTime(c) && !c.Deletes }
+
+// dateCandidates are the part's own dates or, if it has none, those of the order that each of its rows is a line of.
+func (p *part) dateCandidates() []*subjects.ColumnCard {
+	if own := p.ownColumns(isEventDate); len(own) > 0 {
+		return own
+	}
+	return p.family.Where(func(c *subjects.ColumnCard) bool {
+		hop, _ := p.family.Wide.Origin(c.Name)
+		return hop >= 0 && p.family.Wide.Cascades(hop) && isEventDate(c)
+	})
+}
+
 // bindPeriods gives the part the Query's periods. A table without dates may stand beside one that has them.
-func (p *part) bindPeriods(someDated bool) {
+// ofEvents says that one of the Query's tables has dated rows that are no things.
+func (p *part) bindPeriods(someDated, ofEvents bool) {
 	p.reading.DateColumn = p.scope.Date
-	if p.query.Date != "" {
+	if p.askedDate() != "" {
 		p.reading.DateColumn = p.column(p.query.Date).Name
 	}
 	periods := p.askedPeriods()
+	if p.isTimeless(ofEvents) {
+		p.leaveUndated(periods, ofEvents)
+		return
+	}
 	// What is in stock now may be set against a period's sales. A budget for unknown dates may not.
 	standsBeside := p.balance || !query.Uses(p.query, subjects.OpRatio, subjects.OpPercentage, subjects.OpDifference) && p.scope.Name == "" &&
 		len(p.ownColumns(func(c *subjects.ColumnCard) bool { return c.Periodic })) == 0
@@ -109,7 +177,7 @@ func (p *part) bindPeriods(someDated bool) {
 // timeline returns the column that the Query's dates refer to, or nil with a refusal.
 func (p *part) timeline() *subjects.ColumnCard {
 	table := p.family.Table()
-	candidates := p.ownColumns(func(c *subjects.ColumnCard) bool { return meaning.IsTime(c) && !c.Deletes })
+	candidates := p.dateCandidates()
 	if p.reading.DateColumn == "" {
 		p.reading.DateColumn = table.DateColumn
 		p.inferred = p.inferred || len(candidates) > 1

@@ -101,6 +101,7 @@ func (p *parser) composeGroups(trending bool) {
 		func() { p.composeChange(picked) },
 		p.tellNamesakesApart,
 		p.checkAverageBalance,
+		p.checkLifetime,
 	)
 }
 
@@ -204,6 +205,12 @@ func (p *parser) onlyNamesRows(t *token, computes bool) bool {
 	}
 	// "Found by researchers" only leads on, though there is a column called found_by.
 	if next := p.step(t, 1); strings.HasSuffix(p.text(t), " by") && next.start >= 0 && next.joined == unknown && !p.isMarked(next) {
+		return true
+	}
+	// "Revenue from Gold members" says whose it is.
+	described := p.step(t, -1).kind == valueName && p.step(t, -1).column != t.column && t.touches() &&
+		(p.headLast() && p.step(t, -1).end == t.start || !p.headLast() && p.isPlural(t))
+	if described && !p.order.asked() && len(p.conditions) == 0 && !p.hasKind(which, listing, share, change) && !p.isListed(t) {
 		return true
 	}
 	// "How much did we pay vendors" only says whom.

@@ -56,7 +56,7 @@ func (p *parser) readColumnTests() {
 		if c.of != nil {
 			c.column = c.of.column
 			use(c.of)
-		} else {
+		} else if c.column = p.measuredAgainst(right.column); c.column == nil {
 			// What falls below a reorder point is the one other balance.
 			c.column = only(p.columns(func(column *subjects.ColumnCard) bool {
 				return column != right.column && column.Role == subjects.RoleBalance && right.column.Role == subjects.RoleBalance

@@ -254,6 +254,30 @@ func (v *view) tellNamesakesApart(q *subjects.Query) {
 	}
 }
 
+// measuredAgainst returns the one metric that has a plan as its target, or nil.
+func (p *parser) measuredAgainst(plan *subjects.ColumnCard) *subjects.ColumnCard {
+	return only(p.columns(func(c *subjects.ColumnCard) bool {
+		metric := p.declared.Metric(c.Name)
+		return metric != nil && metric.Target == plan.Name
+	}))
+}
+
+// readMetricCompounds reads 予算達成率 and "budget attainment" as the formula, which the metric before it only describes.
+func (p *parser) readMetricCompounds() {
+	for _, t := range p.all(columnName) {
+		next := p.step(t, 1)
+		if !t.isFigure() || !next.isFigure() || !next.touches() || p.declared.Metric(next.column.Name) == nil {
+			continue
+		}
+		leaves := p.declared.Leaves(p.declared.Metric(next.column.Name))
+		isOperand := func(leaf *subjects.Metric) bool { return leaf.Name == t.column.Name }
+		if len(leaves) > 1 && slices.ContainsFunc(leaves, isOperand) {
+			next.start, next.joined, next.after = t.start, t.joined, t.after
+			p.tokens = slices.DeleteFunc(p.tokens, func(other *token) bool { return other == t })
+		}
+	}
+}
+
 // readTarget reads "missed the budget" and 未達 as a test of a metric against the one that is declared as its target.
 func (p *parser) readTarget() {
 	for _, marker := range p.all(ofTarget) {

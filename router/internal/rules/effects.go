@@ -50,6 +50,9 @@ func (p *parser) hasEffect(t *token) bool {
 	case extreme:
 		return p.ranksByWhatFollows(t)
 	case each:
+		if t.style == loose && t.follows && len(q.By)+len(q.List) == 0 && query.Uses(q, subjects.OpRatio, subjects.OpPercentage) {
+			return false // One ratio has no breakdown.
+		}
 		// "The oldest for each position" is not the oldest of all.
 		ranksAll := q.Limit > 0 && len(q.Within) == 0 && (len(q.List) > 0 || len(q.By) > len(p.groups))
 		return !ranksAll || t.style == loose || t.style == timesEach || t.style == averaged

@@ -45,7 +45,9 @@ func wordsOf(l lang.Language, in bind.Input) (words []inserted) {
 		for _, column := range source.Table.Columns {
 			names := func(q subjects.Query) bool {
 				return slices.ContainsFunc(query.Names(q), func(name string) bool {
-					return sameColumn(name, column.Name) || name == in.Declared().Named(column.Name)
+					dimension := in.Declared().Dimension(name)
+					shares := dimension != nil && slices.ContainsFunc(dimension.Columns, func(c string) bool { return strings.HasSuffix(c, "."+column.Name) })
+					return sameColumn(name, column.Name) || name == in.Declared().Named(column.Name) || shares
 				})
 			}
 			// An id beside its table only says again which rows are meant.
@@ -96,9 +98,12 @@ func says(q subjects.Query, w word) bool {
 		return q.Distinct || query.Uses(q, subjects.OpDistinct, subjects.OpCount)
 	case verb:
 		// What is earned or sold is what the figure is called already.
-		return w.about == "sales" && slices.ContainsFunc(query.Names(q), func(name string) bool {
-			return slices.Contains([]string{"売上金額", "販売台数", "revenue", "budget", "attainment"}, name)
-		})
+		uses := func(names ...string) bool {
+			return slices.ContainsFunc(query.Names(q), func(name string) bool { return slices.Contains(names, name) })
+		}
+		// What a customer spends is what is sold.
+		ofSales := w.about == "sales" || uses("customers.name", "customers.city")
+		return ofSales && uses("売上金額", "販売台数", "revenue", "budget", "attainment", "orders", "fee")
 	case counter, or:
 		// These belong to a number or a value that is there.
 		return true

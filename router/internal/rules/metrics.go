@@ -235,10 +235,21 @@ func (p *parser) composeRank(within []string) {
 	if len(within) < len(q.By) {
 		q.Within = within
 	}
+	for _, group := range q.By {
+		// The orders that have no member are not the top member.
+		if q.Limit > 0 && !slices.Contains(q.Within, group) && p.mayBeEmpty(group) {
+			q.Where = append(q.Where, subjects.Condition{Field: query.Name(group), Test: subjects.NotEmpty, Keeps: subjects.KeepsGroups})
+		}
+	}
 	// "The top 3 stores each month" is clear, but the trend of the top 3 would take two steps.
 	if slices.ContainsFunc(q.By, query.IsGrain) && !p.hasKind(unit) && q.Limit > 0 && len(q.By) > 1 {
 		p.ask("順位と推移は別々に質問してください。", "Ask for the ranking first, and then for the trend.")
 	}
+}
+
+func (p *parser) mayBeEmpty(group string) bool {
+	column := p.family.Column(group)
+	return column != nil && column.Empties && len(column.Totals) == 0
 }
 
 // ranksByComparison is true of 前年比が最も高い, and false of 売上上位の前年比.

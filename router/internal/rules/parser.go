@@ -78,7 +78,7 @@ func (p *parser) parse() (Match, *Doubt) {
 
 // readWords takes the steps that a whole question and a follow-up share.
 func (p *parser) readWords() {
-	p.run(p.readSources, p.readOwners, p.readPeriods, p.readFlags, p.readValues, p.readNone, p.readSeries, p.readFormula, p.readTarget, p.readColumnTests,
+	p.run(p.readMetricCompounds, p.readSources, p.readOwners, p.readPeriods, p.readFlags, p.readValues, p.readNone, p.readSeries, p.readFormula, p.readTarget, p.readColumnTests,
 		p.readNumbers, p.settleColumns, p.readCompounds, p.readOrder, p.readGroups, p.readPerThing, p.readFigures, p.checkJudgement, p.checkPeriodEnds)
 }
 

@@ -6,7 +6,9 @@ import (
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -73,6 +75,23 @@ func (p *parser) checkPeriodEnds() {
 				offer(p.replacing(span{t.start, t.end}, p.Language.Sprintf("%sまで", "until %s", day)), p.replacing(span{t.start, t.end}, day))
 		}
 	}
+}
+
+var lifetimes = lexicon.Class("column-lifetime")
+
+// checkLifetime asks about "stores in 2026", where the only date is when each opened. It may mean all that there were.
+func (p *parser) checkLifetime() {
+	table, date := p.family.Table(), p.timeline()
+	if len(p.periods) != 1 || p.periods[0].From == "" || p.date != "" || date == nil || table.NameColumn == "" || !lifetimes.In(lang.Spoken(date.Name)) {
+		return
+	}
+	if slices.ContainsFunc(p.query.By, query.IsGrain) || p.query.Compare != "" || p.has(func(t *token) bool { return t.kind == change }) {
+		return
+	}
+	dated := query.Clone(p.query)
+	dated.Date = date.Name
+	doubt := p.ask("期間は %s についてですか、その時点のすべてについてですか。", "The period could be that of %s, or ask for all that there were by then.", date.Name)
+	doubt.instead = []subjects.Query{dated, query.WithPeriods(dated, subjects.Period{To: p.periods[0].To}), query.WithPeriods(p.query)}
 }
 
 // readPeriodList reads what joins two periods. "In 2015 or 2016" asks about both together, and "before 1995

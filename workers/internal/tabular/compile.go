@@ -56,7 +56,7 @@ func (a *agent) newCompiler(card *subjects.Card, table *subjects.TableCard, read
 
 func (a *agent) newCompilerWith(defined *definitions, card *subjects.Card, table *subjects.TableCard, reading subjects.Reading, l lang.Language) *compiler {
 	c := &compiler{agent: a, defined: defined, card: card, reading: reading, language: l, own: table, wide: widen(card, table), table: table}
-	if len(defined.conditions) > 0 {
+	if len(defined.conditions) > 0 && !reading.Lookup {
 		c.restrict(-1, []*subjects.TableCard{table})
 	}
 	c.findMetrics()

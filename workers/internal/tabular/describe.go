@@ -247,18 +247,18 @@ func (s *survey) findValues(ctx context.Context, column *subjects.ColumnCard) {
 }
 
 func (s *survey) findEmpties(ctx context.Context) {
-	var figures []*subjects.ColumnCard
+	var columns []*subjects.ColumnCard
 	var counts []string
 	for i, column := range s.table.Columns {
-		if isFigure(&column) {
-			figures, counts = append(figures, &s.table.Columns[i]), append(counts, "COUNT(*) - COUNT("+sqlguard.QuoteName(column.Name)+")")
+		if isFigure(&column) || column.Role == subjects.RoleLabel {
+			columns, counts = append(columns, &s.table.Columns[i]), append(counts, "COUNT(*) - COUNT("+sqlguard.QuoteName(column.Name)+")")
 		}
 	}
-	if len(figures) == 0 {
+	if len(columns) == 0 {
 		return
 	}
 	if found, ok := s.rows(ctx, 1, "SELECT %s FROM %s", strings.Join(counts, ", "), s.from); ok {
-		for i, column := range figures {
+		for i, column := range columns {
 			column.Empties = found.Rows[0][i].String() != "0"
 		}
 	}
