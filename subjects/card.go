@@ -153,6 +153,8 @@ type ColumnCard struct {
 	Assumed bool `json:"assumed,omitempty"`
 	// Suspect is a sign that an amount is really a balance, so that it is not added up over dates unasked.
 	Suspect Sign `json:"suspect,omitempty"`
+	// FixedBy are the labels of which each value has one figure here, repeated in all its rows.
+	FixedBy []string `json:"fixed_by,omitempty"`
 	// Periodic says that a label's values are periods that were not read as dates, such as Q1.
 	Periodic bool `json:"periodic,omitempty"`
 	// Magnitudes says that a figure is in the units of the table's UnitColumn, and that some are such as 万円.

@@ -60,6 +60,10 @@ func (r request) planSteps(next *plan.Plan) bool {
 		if len(anaphor.FindAllString(tail, 2)) != 1 || anaphor.MatchString(head) {
 			continue
 		}
+		// In "Tea and coffee, their sales" the first half only names things.
+		if matches, _ := r.read(r.about(head).question); len(matches) > 0 && matches[0].Vague {
+			continue
+		}
 		first := r.about(head).plainly()
 		step := plan.Later{Question: anaphor.ReplaceAllStringFunc(tail, slotFor), Source: head}
 		// A second half that nobody can answer may well be a condition on the first.

@@ -154,6 +154,7 @@ func (p *part) applyRules(u uses) {
 	p.keepLatestBalance()
 	p.keepLatestTable()
 	p.checkDoubtfulRoles(u)
+	p.checkRepeatedFigures()
 	p.checkRoll()
 	p.checkAlignment()
 	p.countQuietDays(u)

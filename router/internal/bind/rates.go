@@ -1,7 +1,10 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/yoriai/yoriai/internal/meaning"
+	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -41,4 +44,25 @@ func (b *binder) withOperation(m measure, op subjects.Op, role subjects.Role) su
 		field.Of = new(query.Name(m.name))
 	}
 	return query.Replace(b.query, m.field, field)
+}
+
+// checkRepeatedFigures asks whether "the fee of the Student plan" is that plan's fee, or the total of its rows.
+// A question with dates is about the rows.
+func (p *part) checkRepeatedFigures() {
+	r := p.reading
+	if len(r.Periods) > 0 || slices.ContainsFunc(p.allGroups(), plan.Timed) {
+		return
+	}
+	for i, m := range p.measures {
+		if r.Measures[i].Op != subjects.OpSum || m.op != "" || p.scope.Name != "" {
+			continue
+		}
+		column := p.family.Column(r.Measures[i].Column)
+		if at := slices.IndexFunc(column.FixedBy, func(label string) bool { return p.isFixed(label) || p.groupsBy(label) }); at >= 0 {
+			refusal := p.ask("%[1]s は %[2]s ごとに決まった値で、どの行にも同じ値が入っています。その値と、行の合計のどちらですか。",
+				"Each %[2]s has one value of %[1]s, which its rows repeat. Do you want that value, or the total of the rows?", column.Name, column.FixedBy[at])
+			refusal.Hint = p.hintAtRole(column.Name)
+			refusal.offer(p.withOperation(m, subjects.OpMax, ""), p.withOperation(m, subjects.OpSum, ""))
+		}
+	}
 }

@@ -50,8 +50,8 @@ func (p *parser) hasEffect(t *token) bool {
 	case extreme:
 		return p.ranksByWhatFollows(t)
 	case each:
-		if t.style == loose && t.follows && len(q.By)+len(q.List) == 0 && query.Uses(q, subjects.OpRatio, subjects.OpPercentage) {
-			return false // One ratio has no breakdown.
+		if t.style == loose && t.follows && len(q.By)+len(q.List) == 0 && (q.Compare != "" || query.Uses(q, subjects.OpRatio, subjects.OpPercentage)) {
+			return false // One ratio, or one change, is no breakdown.
 		}
 		// "The oldest for each position" is not the oldest of all.
 		ranksAll := q.Limit > 0 && len(q.Within) == 0 && (len(q.List) > 0 || len(q.By) > len(p.groups))
@@ -159,6 +159,10 @@ func (p *parser) danglingFillers() (dangling []*token) {
 // is as it stands. Of sales it would mean some period, and it is not known which.
 func (p *parser) meansNow(t *token) bool {
 	table := p.family.Table()
+	// "The latest order date" picks one out.
+	if next := p.step(t, 1); t.style != toDate && next.column != nil && meaning.IsTime(next.column) {
+		return false
+	}
 	if t.style == toDate || table.DateColumn == "" || table.NameColumn != "" {
 		return true
 	}

@@ -37,6 +37,8 @@ func (p *parser) implyFigure() {
 	case p.measuredLabel() != nil:
 		p.notAFigure(p.measuredLabel())
 		return
+	case noun != nil && len(p.all(operation)) > 0 && len(p.over) == 0 && p.amountOf(noun) != nil:
+		candidates = []*subjects.ColumnCard{p.amountOf(noun)}
 	case noun != nil && p.namesThings(noun) && p.hasKind(amount) && p.comparison.change == nil:
 		// "How much did we invoice" is about money.
 		candidates = slices.DeleteFunc(candidates, func(c *subjects.ColumnCard) bool { return meaning.ConceptOfColumn(c).Name != "amount" })
@@ -77,6 +79,14 @@ func (p *parser) implyFigure() {
 	for _, name := range names {
 		doubt.offer(p.adding(name))
 	}
+}
+
+// amountOf returns the column that is the amount of a table's rows by its name, as 入金額 is of 入金, or nil.
+// Japanese counts rows with 件数, so their 合計 is of that.
+func (p *parser) amountOf(noun *token) *subjects.ColumnCard {
+	return only(p.columns(func(c *subjects.ColumnCard) bool {
+		return meaning.AddsUp(c) && slices.Contains([]string{p.text(noun) + "額", p.text(noun) + "金額"}, lang.Spoken(c.Name))
+	}))
 }
 
 // figuresCalled returns the amounts that the name of a table such as "sales" can stand for.

@@ -3,10 +3,12 @@ package rules
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/yoriai/yoriai/internal/dates"
+	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -20,7 +22,7 @@ func (p *parser) readNumbers() {
 			continue
 		}
 		first, last, counted := t, t, word{}
-		if before := p.step(t, -1); before.is(counter) && t.touches() && len(p.text(before)) <= len("¥") {
+		if before := p.step(t, -1); before.is(counter) && t.touches() && utf8.RuneCountInString(p.text(before)) == 1 && !lang.IsJapanese([]rune(p.text(before))[0]) {
 			first, counted = before, before.word
 		}
 		if after := p.step(t, 1); after.is(counter) && after.touches() {
@@ -77,6 +79,8 @@ func (p *parser) readEquality(t *token, counted word) bool {
 	var named *token
 	var column *subjects.ColumnCard
 	switch {
+	case counted.style == place:
+		return false // 売上2位 is no sale of 2.
 	case after.touches() && (after.is(unit) || p.headLast() && after.isNoun()):
 		return false // 1年 is a length of time, and 3店舗 a number of stores.
 	case t.mention != nil && t.after != is && (before.isFigure() || after.isFigure()), before.isFigure() && t.after == in:

@@ -156,7 +156,12 @@ func (ph *phrases) addColumn(column *subjects.ColumnCard) {
 		ph.addName(e, partOf, part)
 	}
 	if noun := keyNoun(column); noun != "" && hop < 0 && !column.Unique && !isForeignKey(ph.source.Table, column.Name) {
-		ph.addName(entry{column: column.Name, standsIn: true}, partOf, noun)
+		// A code stands for the thing, but is not its name.
+		for _, phrase := range append([]string{noun, meaning.Spelled(noun)}, meaning.ConceptOf(noun).Names...) {
+			if !strings.HasSuffix(phrase, "名") && !strings.HasSuffix(phrase, " name") {
+				ph.add(entry{column: column.Name, standsIn: true}, partOf, inflect(phrase)...)
+			}
+		}
 	}
 	// The 金額 of 売上明細 is 売上.
 	if meaning.ConceptOf(meaning.Spelled(name)).Name == "amount" && hop < 0 {

@@ -182,6 +182,7 @@ func (s *survey) run(ctx context.Context) {
 	s.findTotals(ctx)
 	s.rolesFromSeries(ctx)
 	s.findGauges()
+	s.findFixed(ctx)
 	s.findRagged(ctx)
 }
 
@@ -250,7 +251,7 @@ func (s *survey) findEmpties(ctx context.Context) {
 	var columns []*subjects.ColumnCard
 	var counts []string
 	for i, column := range s.table.Columns {
-		if isFigure(&column) || column.Role == subjects.RoleLabel {
+		if isFigure(&column) || column.Role == subjects.RoleLabel && s.trait(s.table, column.Name) != Large {
 			columns, counts = append(columns, &s.table.Columns[i]), append(counts, "COUNT(*) - COUNT("+sqlguard.QuoteName(column.Name)+")")
 		}
 	}

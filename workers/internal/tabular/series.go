@@ -37,7 +37,7 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 		return
 	}
 	figures := addable(s.table)
-	steps := s.steps(ctx, axis, figures)
+	steps, count := s.steps(ctx, axis, figures)
 	for _, column := range s.guessed() {
 		at := slices.IndexFunc(figures, func(i int) bool { return s.table.Columns[i].Name == column.Name })
 		if flows := carriedBy(steps, at, len(figures)); flows >= 0 {
@@ -49,7 +49,11 @@ func (s *survey) rolesFromSeries(ctx context.Context) {
 			continue
 		}
 		unknown := mayBeBalance(column)
-		column.Assumed, column.Suspect = unknown, cmp.Or(column.Suspect, signOfBalance(steps, at, unknown))
+		column.Assumed = unknown
+		// A deposit and then the rest rise too, so two dates of each thing say nothing against a flow's name.
+		if unknown || len(steps) >= 2*count {
+			column.Suspect = cmp.Or(column.Suspect, signOfBalance(steps, at, unknown))
+		}
 		if column.Suspect != "" {
 			s.notes = append(s.notes, fmt.Sprintf("%q may be a balance (%s), and is not added up over dates; set columns.%[1]s.role to balance or amount", column.Name, column.Suspect))
 		}
@@ -89,8 +93,8 @@ func (s *survey) timeAxis() *subjects.ColumnCard {
 	return axis
 }
 
-// steps reads the start of a series. Periods that are not dates have only the order of a file's rows.
-func (s *survey) steps(ctx context.Context, axis *subjects.ColumnCard, figures []int) (steps []step) {
+// steps reads the start of a series, and counts its things. Periods that are not dates have only the order of a file's rows.
+func (s *survey) steps(ctx context.Context, axis *subjects.ColumnCard, figures []int) (steps []step, count int) {
 	labels, _ := things(s.table, axis.Name)
 	selected, order := s.selected(append(labels, axis)), ""
 	for _, at := range figures {
@@ -104,7 +108,7 @@ func (s *survey) steps(ctx context.Context, axis *subjects.ColumnCard, figures [
 		}
 		order += unit
 	} else if s.options.Live {
-		return nil
+		return nil, 0
 	}
 	most := min(maxSeriesRows/4, maxLedgerCells/len(figures))
 	found, _ := s.rows(ctx, most, "SELECT %s FROM %s%s "+cmp.Or(s.db.Dialect().First, "LIMIT %d"), selected, s.from, order, most)
@@ -123,7 +127,7 @@ func (s *survey) steps(ctx context.Context, axis *subjects.ColumnCard, figures [
 		}
 		last[thing] = now
 	}
-	return steps
+	return steps, len(last)
 }
 
 // carriedBy returns a figure that, perhaps less another, is what a column grows by on each date, or -1.

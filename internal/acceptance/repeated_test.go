@@ -1,0 +1,34 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/yoriai/yoriai/subjects"
+)
+
+func TestAFactThatRowsRepeatIsNotAddedUpUnasked(t *testing.T) {
+	t.Parallel()
+	var rows strings.Builder
+	for i := range 12 {
+		fmt.Fprintf(&rows, "%d,2022-03-%02d,%s,%d\n", i+1, 1+i/3, []string{"Balcony,120", "Studio,60"}[i%2], 10+i)
+	}
+	s := startOn(t, "", "screenings.csv", "screening_id,shown_on,hall,seats,tickets_sold\n"+rows.String())
+	asked := s.ask(t, "How many seats does the Balcony have?")
+	asked.is(t, want{status: subjects.NeedsInput, says: []string{"rows repeat"}})
+	s.send(t, subjects.Question{Query: asked.Choices[0].Query}).is(t, want{table: "120"})
+	s.answers(t, map[string]string{"Total seats of the Balcony": "720", "Seats of the Balcony on 2022-03-01": "240", "Tickets of the Balcony": "90"})
+}
+
+func TestAWordThatPicksOutRowsIsNotPassedOver(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "",
+		"入金.csv", "入金番号,工事番号,入金日,入金額\n1,K1,2022-03-01,100\n2,K1,2022-03-09,300\n3,K2,2022-03-09,50\n",
+		"売上.csv", "日付,店舗,品目コード,売上金額\n2022-03-01,本店,H1,2\n2022-03-01,駅前店,H2,30\n2022-03-01,本店,H1,5\n",
+		"工事.csv", "工事番号,担当者,契約日,完工日\nK1,野口,2022-01-05,2022-02-01\nK2,野口,2022-02-05,2022-03-01\n")
+	s.answers(t, map[string]string{"K1の入金合計": "400"})
+	for _, question := range []string{"売上2位の店舗はどこ？", "売上金額ベスト2の品名は？", "野口さんの直近の契約日は？", "実績のある店舗で売上が最も少ないのは？"} {
+		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
+	}
+}
