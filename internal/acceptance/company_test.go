@@ -118,6 +118,9 @@ func TestAQuestionForAFigureGetsNoPassageAndNoFalseAbsence(t *testing.T) {
 	for _, question := range []string{"sales by store", "店舗別の売上", "What was our best month for billings?", "担当者別の成約率"} {
 		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
 	}
+	for _, question := range []string{"Quantity of non-deleted customers in 2026", "2026年度(2026年4月〜2027年3月)の12月末までの数量"} {
+		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
+	}
 	s.ask(t, "Who has to approve a 15% discount?").is(t, want{says: []string{"store manager"}})
 	s.ask(t, "出張の宿泊費の上限はいくら？").is(t, want{says: []string{"12,000"}})
 }

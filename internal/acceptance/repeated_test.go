@@ -21,14 +21,30 @@ func TestAFactThatRowsRepeatIsNotAddedUpUnasked(t *testing.T) {
 	s.answers(t, map[string]string{"Total seats of the Balcony": "720", "Seats of the Balcony on 2022-03-01": "240", "Tickets of the Balcony": "90"})
 }
 
+func TestATablesNameMayStandForItsAmountAndADatesForItsEvent(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "",
+		"invoices.csv", "invoice_id,client,status,Issued,Settled,amount\n1,Acme,Unpaid,2022-01-01,,10\n2,Borg,Unpaid,2022-01-09,,30\n3,Acme,Closed,2022-02-28,2022-03-01,50\n",
+		"伝票.csv", "伝票番号,品目,点数,金額\nC1,シャツ,2,400\nC2,シャツ,3,600\nC3,コート,4,8000\n",
+		"広告費.csv", "掲載日,媒体,費用,問合せ件数\n2022-03-01,新聞,100,1\n2022-03-31,ラジオ,200,2\n")
+	s.answers(t, map[string]string{
+		"What's the total of unpaid invoices?": "40",
+		"The average invoice":                  "30",
+		"Amount by month issued":               "2022-01,40 2022-02,50",
+		"The second highest client by amount":  "Borg,30",
+		"点数が最も多い品目":                            "シャツ,5",
+		"2022年3月の広告費":                          "300",
+	})
+}
+
 func TestAWordThatPicksOutRowsIsNotPassedOver(t *testing.T) {
 	t.Parallel()
 	s := startOn(t, "",
 		"入金.csv", "入金番号,工事番号,入金日,入金額\n1,K1,2022-03-01,100\n2,K1,2022-03-09,300\n3,K2,2022-03-09,50\n",
 		"売上.csv", "日付,店舗,品目コード,売上金額\n2022-03-01,本店,H1,2\n2022-03-01,駅前店,H2,30\n2022-03-01,本店,H1,5\n",
 		"工事.csv", "工事番号,担当者,契約日,完工日\nK1,野口,2022-01-05,2022-02-01\nK2,野口,2022-02-05,2022-03-01\n")
-	s.answers(t, map[string]string{"K1の入金合計": "400"})
-	for _, question := range []string{"売上2位の店舗はどこ？", "売上金額ベスト2の品名は？", "野口さんの直近の契約日は？", "実績のある店舗で売上が最も少ないのは？"} {
+	s.answers(t, map[string]string{"K1の入金合計": "400", "売上2位の店舗はどこ？": "本店,7", "2022年2月の完工件数": "1"})
+	for _, question := range []string{"売上が2番目に少ない店舗", "2回以上売上があった店舗の数", "売上金額ベスト2の品名は？", "野口さんの直近の契約日は？", "実績のある店舗で売上が最も少ないのは？"} {
 		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
 	}
 }

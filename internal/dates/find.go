@@ -3,6 +3,7 @@ package dates
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
@@ -67,6 +68,11 @@ func (c Clock) Find(text string, l lang.Language) []Mention {
 		if mentions[i].Ends == nil {
 			mentions[i] = openEnd(text, mentions[i])
 		}
+		if i < len(phrases) && mentions[i].Period.From == "" && isWithinYear(text, phrases[i]) {
+			year := phrases[i]
+			year.month, year.day, year.third, year.half, year.quarter, year.last = 0, 0, 0, 0, 0, false
+			mentions[i].Period.From = c.resolve(year).Period.From
+		}
 		if isStartOfChange(mentions[i], named[i], named) {
 			mentions[i].Period = named[i].Period
 		}
@@ -83,6 +89,14 @@ func (c Clock) Find(text string, l lang.Language) []Mention {
 		c.label(&mentions[i], l)
 	}
 	return mentions
+}
+
+// isWithinYear is true of 今年の9月まで and 2026年度12月末まで, which start with their year. 2026年9月まで has no start,
+// and neither has a deadline such as 今年の9月までに.
+func isWithinYear(text string, p phrase) bool {
+	after := text[p.end:]
+	speaksOfYear := p.fiscal || isYear(p.unit) || strings.Contains(text[p.start:p.end], "年の")
+	return p.namesYear() && p.hasPart() && !p.borrowed && speaksOfYear && strings.HasPrefix(after, "まで") && !strings.HasPrefix(after, "までに")
 }
 
 // isStartOfChange reports whether "since" or から gives the point that a later period is measured from, as

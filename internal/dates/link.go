@@ -83,7 +83,9 @@ func lend(text string, from, p *phrase, direction int) {
 	if p.day != 0 && p.month == 0 && p.unit == "" && from.day != 0 && joined(text, *from, *p) {
 		p.month = from.month
 	}
-	if p.hasYear() || !from.namesYear() || p.month+p.half+p.quarter == 0 {
+	// What stands in brackets only explains: 2026年度(2026年4月〜2027年3月)の12月 is not of 2027.
+	isAside := from.end < p.start && strings.HasPrefix(text[from.end:], ")")
+	if p.hasYear() || !from.namesYear() || p.month+p.half+p.quarter == 0 || isAside {
 		return
 	}
 	p.year, p.unit, p.offset = from.year, from.unit, from.offset

@@ -199,7 +199,7 @@ func isPickedOut(before, after *token) bool {
 // namesThings reports whether a table's name is that of its rows, as "orders" is, and not that of a
 // figure, as "sales" is.
 func (p *parser) namesThings(t *token) bool {
-	return meaning.NamesThings(p.text(t), p.family.Table())
+	return meaning.NamesThings(p.text(t), p.family.Table()) && !expenseEndings.In(p.text(t))
 }
 
 // asTime turns the name of a time column into a unit of time.
@@ -228,7 +228,8 @@ func (p *parser) asTime(t *token) {
 			t.word, t.column = word{kind: unit, grain: subjects.Month}, column
 		case column.Name:
 			t.word = word{kind: unit, grain: meaning.StoredGrain(column)}
-			if t.columns[0].fit == partOf {
+			// A column may be headed by the verb alone, as "Received" is.
+			if text := p.text(t); t.columns[0].fit == partOf || strings.HasSuffix(text, "ed") && !strings.Contains(text, " ") {
 				t.style = event
 			}
 			switch column.Time.Format {

@@ -92,6 +92,10 @@ func (p *parser) readCondition(t, first, last *token, counted word) bool {
 	} else {
 		p.findCompared(&c, after, cmp.Or(marker.about, counted.about))
 	}
+	// 2回以上 counts times, and is no sum of money.
+	if counted.kind == counter && c.unit != "%" && !meaning.UnitOf(c.unit).IsMoney() && c.column != nil && c.column.Unit == "" && meaning.NatureOf(c.column) == meaning.Money {
+		p.declineIdle([]*token{last})
+	}
 	if c.unit != "%" || !c.ofChange {
 		c.value = p.scaled(c.value, c.unit, c.column)
 	}

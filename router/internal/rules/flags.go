@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -12,6 +13,10 @@ func (p *parser) readFlags() {
 	for _, t := range p.all(columnName) {
 		if t.column == nil || t.column.Flag == nil || !p.isSaidOfRows(t) {
 			continue
+		}
+		if p.describesOtherTable(t) {
+			p.declineIdle([]*token{t})
+			return
 		}
 		denied := t.columns[0].denies
 		negation := p.step(t, -1)
@@ -43,4 +48,15 @@ func (p *parser) isSaidOfRows(t *token) bool {
 	describesNext := after.touches() && (after.kind == tableName || after.kind == columnName)
 	marked := p.isMarked(t) && !describesNext
 	return !hasValue && !marked && (!listed || describesNext)
+}
+
+// describesOtherTable is true of "deleted customers" where the flag of that name is the products'.
+func (p *parser) describesOtherTable(flag *token) bool {
+	noun := p.step(flag, 1)
+	if !noun.touches() || !noun.isLabel() {
+		return false
+	}
+	own, _, isBorrowed := strings.Cut(flag.column.Name, ".")
+	other, _, isBorrowedToo := strings.Cut(noun.column.Name, ".")
+	return isBorrowed && isBorrowedToo && own != other
 }

@@ -29,7 +29,7 @@ func (p *parser) readGroups() {
 			p.order.key = next
 		case ranksBy && next.isLabel() && p.order.by.kind == top && p.order.by.start < t.start:
 			p.notAFigure(next.column)
-		case t.kind == perEach && next.kind == counter && next.unit == "件" && averaging && !p.hasParent():
+		case t.kind == perEach && next.kind == counter && p.countsOneRow(next) && averaging && !p.hasParent():
 			// An average for each row is the plain one.
 			use(next)
 			if one := p.step(next, -1); one.is(number) && p.text(one) == "1" {
@@ -67,6 +67,11 @@ func (p *parser) readGroups() {
 		use(t)
 	}
 	slices.SortFunc(p.groups, func(a, b *token) int { return a.start - b.start })
+}
+
+// countsOneRow reports whether a counter is that of the table's rows: 件, or the 回 of 来店1回 where the table is 来店.
+func (p *parser) countsOneRow(counter *token) bool {
+	return counter.unit == "件" || counter.unit == "" && counter.style == plain && counter.about == "" && p.step(counter, -2).kind == tableName
 }
 
 // isMarked reports whether a word such as 別 or "by" applies to t.

@@ -45,6 +45,8 @@ func (p *parser) implyFigure() {
 	case noun != nil && p.namesThings(noun) && p.countCanBeMeant(noun):
 		p.countRows(at, noun)
 		return
+	case noun != nil && p.namesThings(noun) && p.speaksOfAmount(noun):
+		candidates = p.ownAmounts()
 	case noun != nil && p.namesThings(noun):
 		candidates = nil
 	case noun != nil:
@@ -91,9 +93,13 @@ func (p *parser) amountOf(noun *token) *subjects.ColumnCard {
 
 // figuresCalled returns the amounts that the name of a table such as "sales" can stand for.
 func (p *parser) figuresCalled(noun *token) []*subjects.ColumnCard {
-	wanted := meaning.ConceptOf(meaning.Stem(p.text(noun))).Nature
+	wanted, spent := meaning.ConceptOf(meaning.Stem(p.text(noun))).Nature, isExpense(p.text(noun))
+	if spent {
+		wanted = meaning.Money
+	}
 	return p.columns(func(c *subjects.ColumnCard) bool {
-		generic := slices.Contains([]string{"", "amount", "quantity"}, meaning.ConceptOfColumn(c).Name)
+		concept := meaning.ConceptOfColumn(c).Name
+		generic := slices.Contains([]string{"", "amount", "quantity"}, concept) || spent && (concept == "expense" || concept == "payment")
 		fits := meaning.NatureOf(c) == wanted || meaning.NatureOf(c) == meaning.Thing && len(p.columns(meaning.IsFigure)) == 1
 		return meaning.AddsUp(c) && generic && fits
 	})
@@ -110,12 +116,26 @@ func (p *parser) countCanBeMeant(noun *token) bool {
 		return false
 	}
 	// "Total donations" may be their amount, where "total orders" is their number.
-	amounts := p.columns(func(c *subjects.ColumnCard) bool { return p.isOwn(c) && meaning.ConceptOfColumn(c).Name == "amount" })
-	if len(p.all(operation)) > 0 && len(p.over) == 0 && len(amounts) > 0 && meaning.ConceptOf(p.text(noun)).Name == "" {
+	if len(p.all(operation)) > 0 && len(p.over) == 0 && len(p.ownAmounts()) > 0 && (meaning.ConceptOf(meaning.Stem(p.text(noun))).Name != "order" || p.isTotalOf()) {
 		return false
 	}
 	by := p.order.by
 	return by == nil || by.style == ofAmount || (by.kind != extreme && p.has((*token).isLabel))
+}
+
+// ownAmounts are the table's columns that are called just "amount".
+func (p *parser) ownAmounts() []*subjects.ColumnCard {
+	return p.columns(func(c *subjects.ColumnCard) bool { return p.isOwn(c) && meaning.ConceptOfColumn(c).Name == "amount" })
+}
+
+// speaksOfAmount reports whether a table's name stands for what its rows come to: "the average invoice", "total invoiced".
+func (p *parser) speaksOfAmount(noun *token) bool {
+	return !p.headLast() && len(p.all(operation)) > 0 && len(p.over) == 0 && (!p.isPlural(noun) || p.isTotalOf())
+}
+
+// isTotalOf reports whether the question has "the total of".
+func (p *parser) isTotalOf() bool {
+	return slices.ContainsFunc(p.all(operation), func(t *token) bool { return t.op == subjects.OpSum && p.step(t, 1).after == of })
 }
 
 // measuredLabel finds a column that is no figure but is treated as one: "the highest rating", where

@@ -30,7 +30,7 @@ func (p *parser) listsRows(trending bool) bool {
 		// It may be the column's own name that says it.
 		listed := trending || p.order.asked() || len(p.conditions)+len(p.all(listing)) > 0 ||
 			slices.ContainsFunc(columns, func(c *subjects.ColumnCard) bool { return meaning.OwnOperation(c) == "" })
-		return listed && (p.order.limit == 0 || len(p.groups) == 0) && (p.comparison.kind == "" || p.comparison.kind == subjects.CompareValues)
+		return listed && !p.groupsManyRows(trending) && (p.order.limit == 0 || len(p.groups) == 0) && (p.comparison.kind == "" || p.comparison.kind == subjects.CompareValues)
 	}
 	if len(p.groups) > 0 || trending || p.comparison.kind != "" || len(columns) == 0 && (p.namesFigureByLabel() || p.hasKind(amount)) {
 		return false
@@ -49,7 +49,9 @@ func (p *parser) listsRows(trending bool) bool {
 		}
 		return len(p.compared) == 0 && len(p.periods) < 2 && (p.rowName() != nil || len(p.all(which)) == 0 && p.order.by.kind == extreme)
 	case len(columns) > 0:
-		return (p.thingNoun() != nil && (nouns || len(p.periods)+len(p.conditions)+len(p.where) == 0)) || (len(p.all(listing)) > 0 && !nouns)
+		// In "the amount invoiced" the table's name is a verb, and asks for no invoices.
+		noun := p.thingNoun()
+		return (noun != nil && !strings.HasSuffix(p.text(noun), "ed") && (nouns || len(p.periods)+len(p.conditions)+len(p.where) == 0)) || (len(p.all(listing)) > 0 && !nouns)
 	case len(p.conditions) > 0:
 		return p.thingNoun() != nil || !nouns || !slices.ContainsFunc(p.conditions, func(c condition) bool { return meaning.AddsUp(c.column) })
 	default:
@@ -59,6 +61,16 @@ func (p *parser) listsRows(trending bool) bool {
 		return len(p.all(tableName)) == 0 && !ofEvents || p.thingNoun() != nil || len(p.all(listing)) > 0
 	}
 }
+
+// groupsManyRows reports whether "by store" asks for one figure of each store's many events, which a list would not give.
+func (p *parser) groupsManyRows(trending bool) bool {
+	table := p.family.Table()
+	ofEvents := table.NameColumn == "" && !meaning.IsSeries(table) && len(p.columns(meaning.IsTime)) > 0 && table.Rows > shortList
+	return ofEvents && !trending && !p.hasKind(listing) && slices.ContainsFunc(p.groups, func(t *token) bool { return t.isLabel() && !t.column.Unique })
+}
+
+// shortList is the most rows that a reader takes in at a glance.
+const shortList = 50
 
 // namesFigureByLabel reports whether a label says what a table's one figure is, as 人口 and its 総人口 do in a long table.
 func (p *parser) namesFigureByLabel() bool {

@@ -13,6 +13,8 @@ type order struct {
 	by         *token
 	descending bool
 	limit      int
+	// at asks for one place other than the first, which its word has.
+	at *token
 	// key is the column that the question says to rank by, if it says.
 	key *token
 }

@@ -61,7 +61,7 @@ func (p *parser) parse() (Match, *Doubt) {
 		p.cannotPlace(words)
 	}
 	p.readWords()
-	p.run(p.compose, p.checkAllUsed, p.checkEffects, p.checkAlternatives, p.checkNegations)
+	p.run(p.compose, p.checkAllUsed, p.checkEffects, p.checkAlternatives, p.checkNegations, p.composePlace)
 	if p.doubt != nil {
 		doubt := p.doubt
 		doubt.Near, doubt.About, doubt.Figure, doubt.Computes = signs.Near, signs.About, signs.Figure, signs.Computes
@@ -79,7 +79,7 @@ func (p *parser) parse() (Match, *Doubt) {
 // readWords takes the steps that a whole question and a follow-up share.
 func (p *parser) readWords() {
 	p.run(p.readMetricCompounds, p.readSources, p.readOwners, p.readPeriods, p.readFlags, p.readValues, p.readNone, p.readSeries, p.readFormula, p.readTarget, p.readColumnTests,
-		p.readNumbers, p.settleColumns, p.readCompounds, p.readOrder, p.readGroups, p.readPerThing, p.readFigures, p.checkJudgement, p.checkPeriodEnds)
+		p.readPlace, p.readNumbers, p.settleColumns, p.readCompounds, p.readOrder, p.readGroups, p.readPerThing, p.readFigures, p.checkJudgement, p.checkPeriodEnds)
 }
 
 // run takes steps until one has a doubt.

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
@@ -44,6 +45,12 @@ func (p *parser) readPeriods() {
 	}
 	p.periods, p.comparison.mentions = dates.Periods(mentions), mentions
 	p.readPeriodList()
+	for i, period := range p.periods {
+		// In 今年の12月末まで the two are one period, and no comparison.
+		if others := slices.Delete(slices.Clone(p.periods), i, i+1); (period.From == "") != (period.To == "") && dates.Overlaps(period, others...) {
+			p.ask("期間が重なっています(%s)。一つの期間で指定してください。", "These periods overlap (%s). Give one period.", dates.Spans(p.Language, p.periods...))
+		}
+	}
 	if len(p.periods) > maxPeriods {
 		p.ask("期間は%d個までです。範囲と「月別」などで指定してください。", `At most %d periods can be named. Give a range, and say "by month".`, maxPeriods)
 	}
@@ -55,9 +62,23 @@ func (p *parser) readPeriods() {
 		}
 		p.noteDateColumn(t)
 		// In 2022年に入社した the verb says which date is meant. With no period it is a condition of its own.
-		if t.used = t.style == event; t.used && len(p.periods) == 0 {
-			p.ask("%sには期間を添えてください。", "Give a period for %s.", p.Language.Quoted(p.shown(t)))
+		if t.used = t.style == event; t.used {
+			p.checkEvent(t)
 		}
+	}
+}
+
+// checkEvent declines a word for the date that is meant, if nothing asks for dates, or if it may be all that is asked for.
+func (p *parser) checkEvent(t *token) {
+	byTime := p.has(func(other *token) bool {
+		return other.is(unit) && other.style != event && (other.style == grouped || other.style == regular || p.isMarked(other))
+	})
+	isNoun := p.headLast() && !strings.HasSuffix(p.text(t), "た")
+	switch {
+	case len(p.periods) == 0 && !byTime:
+		p.ask("%sには期間を添えてください。", "Give a period for %s.", p.Language.Quoted(p.shown(t)))
+	case isNoun && !p.hasKind(counting) && !p.has((*token).isFigure):
+		p.declineIdle([]*token{t})
 	}
 }
 

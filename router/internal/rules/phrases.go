@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/lexicon"
@@ -155,6 +156,10 @@ func (ph *phrases) addColumn(column *subjects.ColumnCard) {
 	for _, part := range parts(meaning.Spelled(name), tableName, column.Role) {
 		ph.addName(e, partOf, part)
 	}
+	// 申込 in 先月の申込件数 says that it is 申込日 that counts.
+	if event, found := strings.CutSuffix(name, "日"); found && hop < 0 && meaning.IsTime(column) && utf8.RuneCountInString(event) > 1 && !namesOther(event, table) {
+		ph.add(e, partOf, event)
+	}
 	if noun := keyNoun(column); noun != "" && hop < 0 && !column.Unique && !isForeignKey(ph.source.Table, column.Name) {
 		// A code stands for the thing, but is not its name.
 		for _, phrase := range append([]string{noun, meaning.Spelled(noun)}, meaning.ConceptOf(noun).Names...) {
@@ -177,6 +182,15 @@ func (ph *phrases) addColumn(column *subjects.ColumnCard) {
 	if column.Flag != nil {
 		ph.addFlag(e, lang.Spoken(own))
 	}
+}
+
+// namesOther reports whether a word is a name of a table, or of one of its figures or labels.
+func namesOther(word string, table *subjects.TableCard) bool {
+	return word == meaning.Stem(table.Name) ||
+		slices.ContainsFunc(table.Columns, func(c subjects.ColumnCard) bool {
+			name := lang.Spoken(c.Name)
+			return !meaning.IsTime(&c) && (name == word || slices.Contains(parts(name, "", c.Role), word))
+		})
 }
 
 // addBorrowed adds what a column of another table is called: with that table's name, and without it.

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -16,6 +17,13 @@ func (p *parser) composeShare() {
 	direction, marker := 1, shares[0]
 	if p.headLast() {
 		direction, marker = -1, shares[len(shares)-1]
+	}
+	// 請求 is short for 請求額, but the share of some 請求 may as well be of their number.
+	if i := slices.IndexFunc(p.tokens, p.namesRowsOrAmount); i >= 0 {
+		at := p.tokens[i]
+		p.ask("%sの割合は、金額と件数のどちらですか。", "Is the share of %s by amount or by number?", p.shown(at)).
+			offer(p.replacing(span{at.start, at.end}, at.column.Name), p.replacing(span{at.start, at.end}, p.Language.Pick("件数", "number of rows")))
+		return
 	}
 	figure, valued := q.Metrics[0], p.valuedTokens()
 	grouped := len(q.By) > len(p.compared) || len(q.By) > 0 && len(valued) == 0
@@ -31,6 +39,10 @@ func (p *parser) composeShare() {
 		return
 	}
 	use(shares...)
+}
+
+func (p *parser) namesRowsOrAmount(t *token) bool {
+	return t.isFigure() && len(t.columns) == 1 && t.columns[0].fit == partOf && slices.Contains([]string{"invoice", "order"}, meaning.ConceptOf(p.text(t)).Name)
 }
 
 // ratioOfValues reads "the ratio of web orders to store orders" and 店頭に対する通販の比率, and reports whether it did.

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strconv"
+
 	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -36,6 +38,7 @@ const (
 	counting    kind = "counting"  // how many, 件数
 	distinct    kind = "distinct"
 	extreme     kind = "extreme" // most, 最大
+	ordinal     kind = "ordinal" // second: a place in a ranking
 	leaning     kind = "leaning" // 多い, more: a direction, for a ranking or a comparison
 	top         kind = "top"     // top, 上位: a number may follow
 	sorting     kind = "sorting"
@@ -124,6 +127,8 @@ type word struct {
 	about string
 	// unit is what a counter, or a counting word such as 何台, counts in.
 	unit string
+	// place is the number of an ordinal.
+	place int
 }
 
 // vocabulary finds every phrase that does not come from a card.
@@ -139,6 +144,7 @@ func loadVocabulary() *lexicon.Matcher[word] {
 			follows: has["follows"] != "", descending: has["descending"] != "", ofWhole: has["ofWhole"] != "",
 			about: has["about"], unit: has["unit"],
 		}
+		meaning.place, _ = strconv.Atoi(has["place"])
 		for _, phrase := range entry.Phrases {
 			matcher.AddMarked(phrase, meaning)
 		}

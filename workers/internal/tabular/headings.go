@@ -15,6 +15,7 @@ import (
 var (
 	snapshotDateName = lexicon.Class("column-snapshot-date")
 	baseDateName     = lexicon.Class("column-base-date")
+	piecesName       = lexicon.Class("column-pieces")
 	everyMoment      = lexicon.Class("title-every-moment")
 	oneMoment        = lexicon.Class("title-one-moment")
 	eachBefore       = lexicon.Class("title-each-before")
@@ -50,6 +51,7 @@ func (s *survey) rolesFromHeadings() {
 	}
 	date, subject := s.table.Column(s.table.DateColumn), s.subjectOf(titles)
 	timed := date != nil || slices.ContainsFunc(s.table.Columns, func(c subjects.ColumnCard) bool { return c.Periodic })
+	s.findPieces()
 	s.findAveragesOfGroups()
 	for _, column := range s.guessed() {
 		switch {
@@ -63,6 +65,18 @@ func (s *survey) rolesFromHeadings() {
 			s.recast(column, subjects.RoleBalance, "the table's title or name dates a moment")
 		case subject == subjects.RoleBalance, date != nil && mentions(date, baseDateName), says(oneMoment.In) && !says(flowName.In):
 			column.Suspect = subjects.SignTitle
+		}
+	}
+}
+
+// findPieces takes 点数 for a number of pieces where the rows have an amount of money too. Elsewhere it is a score.
+func (s *survey) findPieces() {
+	if !slices.ContainsFunc(s.guessed(), func(c *subjects.ColumnCard) bool { return mentions(c, moneyName) }) {
+		return
+	}
+	for i := range s.table.Columns {
+		if column := &s.table.Columns[i]; column.Role == subjects.RoleRate && isCalled(column, piecesName) && s.declared(s.table, column).Role == "" {
+			column.Role, column.Ratio = subjects.RoleAmount, false
 		}
 	}
 }
