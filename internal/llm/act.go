@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -16,14 +18,31 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// Tool is something that a model may put a question to.
-type Tool struct{ Name, Description string }
+// Tool is something that a model may call.
+type Tool struct {
+	Name, Description string
+	// Parameters is the JSON Schema of the tool's arguments, which must be an object. Without it, the
+	// tool takes a question. Act does not check arguments against it: that is for the caller's check.
+	Parameters json.RawMessage
+}
 
-// Call is a question to a tool.
+// Call is one use of a tool. It has Arguments if the tool has Parameters, and a Question otherwise.
 type Call struct {
-	ID       string `json:"-"`
-	Tool     string `json:"tool"`
-	Question string `json:"question"`
+	ID        string          `json:"-"`
+	Tool      string          `json:"tool"`
+	Question  string          `json:"question"`
+	Arguments json.RawMessage `json:"arguments"`
+	// Signature is opaque, and usually empty. Gemini gives one with a call, and wants it back whenever
+	// that call is among the Turns, so store it with the call.
+	Signature string `json:"-"`
+}
+
+// arguments is the call's JSON object, as a native tool call holds it.
+func (c Call) arguments() string {
+	if len(c.Arguments) > 0 {
+		return string(c.Arguments)
+	}
+	return string(encode(map[string]string{"question": c.Question}))
 }
 
 // Action is a model's next move: some calls, or else its answer.
@@ -58,12 +77,9 @@ const actionTokens = 400
 // check once. Where native calls lead nowhere it tries JSON, unless the configuration names one way.
 func (c *Client) Act(ctx context.Context, s Situation, check func(Action) error) (Action, subjects.Usage, error) {
 	checked := func(action Action) error {
-		for _, call := range action.Calls {
-			if !slices.ContainsFunc(s.Tools, func(tool Tool) bool { return tool.Name == call.Tool }) {
-				return fmt.Errorf("there is no tool %q; use only those listed", lang.Clip(call.Tool, 60))
-			}
-			if strings.TrimSpace(call.Question) == "" || len(call.Question) > subjects.MaxQuestionBytes {
-				return fmt.Errorf("the call of %s needs a short question", call.Tool)
+		for i := range action.Calls {
+			if err := s.settle(&action.Calls[i]); err != nil {
+				return err
 			}
 		}
 		if len(action.Calls) == 0 && strings.TrimSpace(action.Answer) == "" {
@@ -86,6 +102,35 @@ func (c *Client) Act(ctx context.Context, s Situation, check func(Action) error)
 		c.noTools.Store(true)
 	}
 	return action, usage, err
+}
+
+func (s Situation) tool(name string) (Tool, bool) {
+	for _, tool := range s.Tools {
+		if tool.Name == name {
+			return tool, true
+		}
+	}
+	return Tool{}, false
+}
+
+// settle checks that call has what its tool takes, and clears the field that the tool does not take.
+func (s Situation) settle(call *Call) error {
+	tool, listed := s.tool(call.Tool)
+	switch {
+	case !listed:
+		return fmt.Errorf("there is no tool %q; use only those listed", lang.Clip(call.Tool, 60))
+	case len(tool.Parameters) > 0:
+		call.Question = ""
+		if !isJSONObject(string(call.Arguments)) {
+			return fmt.Errorf("the call of %s needs its arguments as a JSON object", call.Tool)
+		}
+	default:
+		call.Arguments = nil
+		if strings.TrimSpace(call.Question) == "" || len(call.Question) > subjects.MaxQuestionBytes {
+			return fmt.Errorf("the call of %s needs a short question", call.Tool)
+		}
+	}
+	return nil
 }
 
 // Say is Text for a conversation. Its tools are not offered, and what they replied is told as text.
@@ -111,7 +156,7 @@ func (s Situation) alias(name string) string {
 	return fmt.Sprint("tool_", 1+slices.IndexFunc(s.Tools, func(tool Tool) bool { return tool.Name == name }))
 }
 
-const toolParameters = `{"type":"object","required":["question"],"properties":{"question":{"type":"string"}}}`
+const questionParameters = `{"type":"object","required":["question"],"properties":{"question":{"type":"string"}}}`
 
 func (s Situation) native(contextTokens int) Request {
 	request := Request{System: s.System, MaxTokens: actionTokens}
@@ -120,8 +165,12 @@ func (s Situation) native(contextTokens int) Request {
 		if s.alias(tool.Name) != tool.Name {
 			description = tool.Name + ": " + description
 		}
+		parameters := tool.Parameters
+		if len(parameters) == 0 {
+			parameters = json.RawMessage(questionParameters)
+		}
 		request.tools = append(request.tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{
-			Name: s.alias(tool.Name), Description: description, Parameters: json.RawMessage(toolParameters),
+			Name: s.alias(tool.Name), Description: description, Parameters: parameters,
 		}})
 	}
 	request.turns = func(budget int) []openai.ChatCompletionMessage {
@@ -132,11 +181,8 @@ func (s Situation) native(contextTokens int) Request {
 				m.Content = turn.Content
 			}
 			for _, call := range turn.Calls {
-				arguments, _ := json.Marshal(struct {
-					Question string `json:"question"`
-				}{call.Question})
 				m.ToolCalls = append(m.ToolCalls, openai.ToolCall{
-					ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: s.alias(call.Tool), Arguments: string(arguments)},
+					ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: s.alias(call.Tool), Arguments: call.arguments()},
 				})
 			}
 			messages = append(messages, m)
@@ -158,37 +204,77 @@ func (s Situation) decodeNative(got reply) (Action, error) {
 	}
 	action := Action{Answer: got.text}
 	for _, made := range got.calls {
-		var call Call
-		if json.Unmarshal([]byte(made.Function.Arguments), &call) != nil {
-			return action, errors.New(`the arguments of a call must be a JSON object with "question"`)
-		}
-		call.ID, call.Tool = made.ID, made.Function.Name
+		call := Call{ID: made.ID, Tool: made.Function.Name}
 		if i := slices.IndexFunc(s.Tools, func(tool Tool) bool { return s.alias(tool.Name) == call.Tool }); i >= 0 {
 			call.Tool = s.Tools[i].Name
+		}
+		// Some servers send no text at all for a call without arguments.
+		call.Arguments = json.RawMessage(cmp.Or(strings.TrimSpace(made.Function.Arguments), "{}"))
+		if tool, _ := s.tool(call.Tool); len(tool.Parameters) == 0 {
+			var asked struct {
+				Question string `json:"question"`
+			}
+			if json.Unmarshal(call.Arguments, &asked) != nil {
+				return action, errors.New(`the arguments of a call must be a JSON object with "question"`)
+			}
+			call.Question = asked.Question
 		}
 		action.Calls = append(action.Calls, call)
 	}
 	return action, nil
 }
 
-const actionSchema = `{"type":"object","additionalProperties":false,"required":["calls","answer"],"properties":{
-"calls":{"type":"array","maxItems":16,"items":{"type":"object","additionalProperties":false,"required":["tool","question"],
-"properties":{"tool":{"type":"string","enum":%s},"question":{"type":"string"}}}},"answer":{"type":"string"}}}`
+const (
+	actionSchema = `{"type":"object","additionalProperties":false,"required":["calls","answer"],"properties":{
+"calls":{"type":"array","maxItems":16,"items":%s},"answer":{"type":"string"}}%s}`
+	callSchema = `{"type":"object","additionalProperties":false,"required":["tool",%[2]q],
+"properties":{"tool":{"type":"string","enum":%[1]s},%[2]q:%[3]s}}`
+)
+
+// schema describes an Action. Tools with the same parameters share one kind of call, to save tokens.
+func (s Situation) schema() json.RawMessage {
+	var distinct []string
+	names := map[string][]string{}
+	for _, tool := range s.Tools {
+		parameters := string(tool.Parameters)
+		if names[parameters] == nil {
+			distinct = append(distinct, parameters)
+		}
+		names[parameters] = append(names[parameters], tool.Name)
+	}
+	var kinds []string
+	var definitions object
+	for i, parameters := range distinct {
+		field, value := "question", json.RawMessage(`{"type":"string"}`)
+		if parameters != "" {
+			nested, more := nestSchema(json.RawMessage(parameters), fmt.Sprint("t", i))
+			field, value = "arguments", nested
+			definitions = append(definitions, more...)
+		}
+		kinds = append(kinds, fmt.Sprintf(callSchema, encode(names[parameters]), field, value))
+	}
+	call := `{"type":"object"}`
+	if len(kinds) == 1 {
+		call = kinds[0]
+	} else if len(kinds) > 1 {
+		call = `{"anyOf":[` + strings.Join(kinds, ",") + `]}`
+	}
+	defined := ""
+	if len(definitions) > 0 {
+		defined = `,"$defs":` + string(definitions.encode())
+	}
+	return fmt.Appendf(nil, actionSchema, call, defined)
+}
 
 func (s Situation) plain() Request {
-	names := []string{}
-	for _, tool := range s.Tools {
-		names = append(names, tool.Name)
-	}
-	listed, _ := json.Marshal(names)
 	return Request{
 		System: s.System + "\nTo call tools, list them in \"calls\" and leave \"answer\" empty. To finish, give no calls and an \"answer\".",
-		Schema: fmt.Appendf(nil, actionSchema, listed), MaxTokens: actionTokens,
+		Schema: s.schema(), MaxTokens: actionTokens,
 		User: func(budget int) string {
 			var text strings.Builder
 			text.WriteString("Tools:\n")
 			for i, description := range s.descriptions(budget / 3) {
-				fmt.Fprintf(&text, "- %s: %s\n", names[i], description)
+				fmt.Fprintf(&text, "- %s: %s\n", s.Tools[i].Name, description)
 			}
 			asked := map[string]Call{}
 			for _, turn := range s.fitted(budget - Tokens(text.String())) {
@@ -197,7 +283,7 @@ func (s Situation) plain() Request {
 				}
 				// Quoting keeps what a source says from passing for another turn.
 				if call, ok := asked[turn.CallID]; ok && turn.Role == openai.ChatMessageRoleTool {
-					fmt.Fprintf(&text, "You asked %s %q. It replied: %s\n", call.Tool, call.Question, quoted(turn.Content))
+					fmt.Fprintf(&text, "You asked %s %s. It replied: %s\n", call.Tool, call.retold(), quoted(turn.Content))
 				} else if turn.Content != "" {
 					fmt.Fprintf(&text, "%s: %s\n", turn.Role, turn.Content)
 				}
@@ -205,6 +291,15 @@ func (s Situation) plain() Request {
 			return text.String()
 		},
 	}
+}
+
+// retold is what the call asked, on one line.
+func (c Call) retold() string {
+	var line bytes.Buffer
+	if json.Compact(&line, c.Arguments) != nil {
+		return strconv.Quote(c.Question)
+	}
+	return line.String()
 }
 
 func quoted(text string) string {
@@ -225,7 +320,7 @@ func (s Situation) fitted(budget int) []Turn {
 		// A tenth is for the quoting.
 		texts[i], budget = turn.Content, budget-2*messageOverhead-min(Tokens(turn.Content), budget/len(turns))/10
 		for _, call := range turn.Calls {
-			budget -= callTokens(call.Tool, call.Question)
+			budget -= callTokens(call.Tool, call.Question+string(call.Arguments))
 		}
 	}
 	for i, text := range share(texts, budget) {

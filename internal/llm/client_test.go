@@ -108,15 +108,6 @@ func TestRequestFields(t *testing.T) {
 	}
 }
 
-func TestSchemaWithOptionalFieldsIsNotStrict(t *testing.T) {
-	server := inTurn(t, llmtest.Reply{Content: "{}"})
-	request := ask("Capital?")
-	request.Schema = json.RawMessage(`{"properties":{"a":{"items":{"properties":{"b":{}}}}},"required":["a"],"additionalProperties":false}`)
-	if _, _, err := newClient(t, server.Config()).Text(t.Context(), request); err != nil || server.Calls()[0].Request.ResponseFormat.JSONSchema.Strict {
-		t.Errorf("got %v after %s", err, server.Calls()[0].Body)
-	}
-}
-
 func TestRefusedFieldsAreDroppedAndRemembered(t *testing.T) {
 	server := llmtest.Script(t, func(call llmtest.Call) llmtest.Reply {
 		refuse := func(why string) llmtest.Reply { return llmtest.Reply{Status: http.StatusBadRequest, Content: why} }

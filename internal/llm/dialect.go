@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -81,31 +80,8 @@ func (d dialect) responseFormat(schema json.RawMessage) *openai.ChatCompletionRe
 	case d.jsonMode == jsonObject:
 		return &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
 	}
-	var shape schemaShape
-	strict := json.Unmarshal(schema, &shape) == nil && shape.closed()
 	return &openai.ChatCompletionResponseFormat{
 		Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: schema, Strict: strict},
+		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: schema, Strict: qualifiesAsStrict(schema)},
 	}
-}
-
-// schemaShape is the part of a JSON Schema that decides whether OpenAI can enforce it.
-type schemaShape struct {
-	Properties map[string]schemaShape `json:"properties"`
-	Required   []string               `json:"required"`
-	Additional *bool                  `json:"additionalProperties"`
-	Items      *schemaShape           `json:"items"`
-}
-
-// closed reports whether every object requires all of its properties and allows no others.
-func (s schemaShape) closed() bool {
-	if s.Properties != nil && (s.Additional == nil || *s.Additional) {
-		return false
-	}
-	for name, property := range s.Properties {
-		if !slices.Contains(s.Required, name) || !property.closed() {
-			return false
-		}
-	}
-	return s.Items == nil || s.Items.closed()
 }

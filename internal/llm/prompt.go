@@ -22,8 +22,11 @@ type Request struct {
 	// User builds the question within budget tokens, as Tokens counts them. It may be called several
 	// times, with less room after a context overflow or for a repair.
 	User func(budget int) string
-	// Schema is a flat JSON Schema of the reply. It is added to System, and enforced where the server can.
+	// Schema is a JSON Schema of the reply, which must be an object. It may nest, and have optional
+	// properties, anyOf and $defs. It is added to System. Only some servers enforce it, so check the reply.
 	Schema json.RawMessage
+	// SchemaShown says that System already describes the reply, so that Schema is not added to it.
+	SchemaShown bool
 	// MaxTokens caps the reply, without thinking. The default is 1,024.
 	MaxTokens int
 
@@ -97,7 +100,7 @@ func compose(req Request, corrections []correction, room, limit int) prompt {
 
 	fixed := size(head...) + size(tail...)
 	for _, tool := range req.tools {
-		fixed += callTokens(tool.Function.Name, tool.Function.Description+toolParameters)
+		fixed += callTokens(tool.Function.Name, tool.Function.Description+string(encode(tool.Function.Parameters)))
 	}
 	budget := min(room-fixed, limit)
 	var question []openai.ChatCompletionMessage
@@ -126,7 +129,12 @@ func systemText(req Request) string {
 	if json.Compact(&schema, req.Schema) != nil {
 		return req.System
 	}
-	return strings.TrimSpace(req.System + "\n\nReply with one JSON object and nothing else. Its JSON Schema:\n" + schema.String())
+	// OpenAI refuses its JSON mode unless a message has the word JSON.
+	text := req.System + "\n\nReply with one JSON object and nothing else."
+	if !req.SchemaShown {
+		text += " Its JSON Schema:\n" + schema.String()
+	}
+	return strings.TrimSpace(text)
 }
 
 func message(role, content string) openai.ChatCompletionMessage {

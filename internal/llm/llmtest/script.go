@@ -132,6 +132,9 @@ func (r Reply) write(w io.Writer, call Call) error {
 	var calls []openai.ToolCall
 	for i, made := range r.Calls {
 		arguments, _ := json.Marshal(map[string]string{"question": made.Question})
+		if made.Arguments != nil {
+			arguments = made.Arguments
+		}
 		calls = append(calls, openai.ToolCall{ID: fmt.Sprint("id", i), Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: made.Tool, Arguments: string(arguments)}})
 	}
 	return json.NewEncoder(w).Encode(openai.ChatCompletionResponse{
