@@ -1,6 +1,6 @@
 """Convert a model on Hugging Face to GGUF, for the tests that run llama.cpp.
 
-It knows SmolLM2, for chat, and the multilingual MiniLM, for embeddings.
+It knows SmolLM2 and SmolLM3, for chat, and the multilingual MiniLM, for embeddings.
 llama.cpp's own converter needs PyTorch, which is many times the size of the model.
 
 Usage: togguf.py REPO OUT.gguf
@@ -17,7 +17,18 @@ import numpy as np
 from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 
-FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+FILES = [
+    "chat_template.jinja",
+    "config.json",
+    "model*.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+]
+
+# llama.cpp's name for the way that each chat architecture splits text before merging.
+# SmolLM3 is a Llama that skips the rotation in every fourth layer, which llama.cpp
+# knows from the architecture's name. Its tokenizer is that of Llama 3.
+PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "llama-bpe"}
 
 Weights = NDArray[np.float32]
 
@@ -41,31 +52,44 @@ def write_llama_shape(writer: gguf.GGUFWriter, folder: Path) -> None:
     )
 
 
-def write_llama_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
+def write_llama_tokenizer(writer: gguf.GGUFWriter, folder: Path, pre: str) -> None:
     """Write the vocabulary, its merges, the special tokens and the chat template."""
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     ids: dict[str, int] = tokenizer["model"]["vocab"]
     ids |= {added["content"]: added["id"] for added in tokenizer["added_tokens"]}
-    special = {t["content"] for t in tokenizer["added_tokens"] if t["special"]}
     tokens = sorted(ids, key=ids.__getitem__)
+    types = [gguf.TokenType.NORMAL] * len(tokens)
+    for added in tokenizer["added_tokens"]:
+        # A token such as <think> is never split, but is printed, unlike a control.
+        types[added["id"]] = (
+            gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        )
 
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre)
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [
-            gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL
-            for token in tokens
-        ]
-    )
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
+    writer.add_token_types(types)
+    special = gguf.SpecialVocab(folder, load_merges=True)
+    # Llama 3 starts each text with a token that neither SmolLM was trained with.
+    special.add_special_token["bos"] = False
+    special.add_to_gguf(writer)
 
 
-def read_weights(path: Path) -> Iterator[tuple[str, Weights]]:
+def read_weights(folder: Path) -> Iterator[tuple[str, Weights]]:
+    """Read a model's weights, which a large one spreads over several files."""
+    shards = sorted(folder.glob("model*.safetensors"))
+    if not shards:
+        raise SystemExit("the model has no safetensors weights: use one that has")
+    for shard in shards:
+        yield from read_shard(shard)
+
+
+def read_shard(path: Path) -> Iterator[tuple[str, Weights]]:
     """Read a safetensors file. Its own package has no bfloat16 for NumPy."""
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        data = memoryview(file.read())
+        # A shard may have 5 GB, so it is mapped instead of read.
+        data = np.memmap(path, mode="r", offset=file.tell()).data
     header.pop("__metadata__", None)
     for name, tensor in sorted(header.items()):
         start, end = tensor["data_offsets"]
@@ -93,10 +117,10 @@ def write_llama_tensors(writer: gguf.GGUFWriter, folder: Path) -> None:
     """Write the weights, matrices in 8 bits, which is quickest on a CPU."""
     config = json.loads((folder / "config.json").read_bytes())
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, stored in read_weights(folder / "model.safetensors"):
+    for name, stored in read_weights(folder):
         target = names.get_name(name, try_suffixes=[".weight"])
         if target is None:
-            raise SystemExit(f"{name} is no Llama weight: use a SmolLM2 model")
+            raise SystemExit(f"{name} is no Llama weight: use SmolLM2 or SmolLM3")
         weights = stored
         if name.endswith("q_proj.weight"):
             weights = interleave(weights, config["num_attention_heads"])
@@ -163,7 +187,7 @@ def write_bert_tensors(writer: gguf.GGUFWriter, folder: Path, tokens: int) -> No
     """Write the weights. The vocabulary's, which are most of them, get 16 bits."""
     config = json.loads((folder / "config.json").read_bytes())
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
-    for name, weights in read_weights(folder / "model.safetensors"):
+    for name, weights in read_weights(folder):
         if name.startswith("pooler."):
             continue  # the mean takes its place
         target = names.get_name(name, try_suffixes=[".weight", ".bias"])
@@ -184,15 +208,15 @@ def convert(repo: str, out: Path) -> None:
     architecture = json.loads((folder / "config.json").read_bytes())["model_type"]
     writer = gguf.GGUFWriter(partial, architecture)
     writer.add_name(repo)
-    if architecture == "llama":
+    if architecture in PRE_TOKENIZERS:
         write_llama_shape(writer, folder)
-        write_llama_tokenizer(writer, folder)
+        write_llama_tokenizer(writer, folder, PRE_TOKENIZERS[architecture])
         write_llama_tensors(writer, folder)
     elif architecture == "bert":
         write_bert_shape(writer, folder)
         write_bert_tensors(writer, folder, write_bert_tokenizer(writer, folder))
     else:
-        raise SystemExit(f"{repo} is a {architecture}: use a Llama or a BERT model")
+        raise SystemExit(f"{repo} is a {architecture}: use SmolLM or a BERT model")
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
