@@ -70,7 +70,7 @@ type Situation struct {
 // maxNativeTools is the most that Databricks takes.
 const maxNativeTools = 32
 
-// actionTokens is room for a few calls or a short answer. A reply that is cut off gets twice as much.
+// actionTokens is room for a few calls or a short answer. A reply that is cut off gets more.
 const actionTokens = 400
 
 // Act asks for the next move, by native tool calls or in plain JSON, and repairs one that fails
@@ -88,18 +88,21 @@ func (c *Client) Act(ctx context.Context, s Situation, check func(Action) error)
 		return check(action)
 	}
 	var usage subjects.Usage
-	refused := false
-	if mode := c.config.ToolCalls; mode == nativeCalls || (mode != jsonCalls && !c.noTools.Load() && len(s.Tools) <= maxNativeTools) {
-		talk := c.begin(s.native(c.config.ContextTokens))
+	talk := c.begin(s.native(c.config.ContextTokens))
+	mode := c.config.ToolCalls
+	if mode == nativeCalls || (mode != jsonCalls && !talk.form.noNativeCalls && len(s.Tools) <= maxNativeTools) {
 		action, err := repair(ctx, talk, 1, s.decodeNative, checked)
+		usage = talk.usage
 		_, unusable := errors.AsType[unrepaired](err)
-		if usage, refused = talk.usage, talk.refused; err == nil || mode == nativeCalls || (!unusable && !refused) {
+		if err == nil || mode == nativeCalls || (!unusable && !talk.refused) {
 			return action, usage, err
 		}
 	}
 	action, more, err := Decode(ctx, c, s.plain(), 1, checked)
-	if usage.Add(more); refused && err == nil {
-		c.noTools.Store(true)
+	usage.Add(more)
+	if talk.refused && err == nil {
+		talk.form.noNativeCalls = true
+		c.forms.keep(talk.request, talk.form)
 	}
 	return action, usage, err
 }
@@ -173,6 +176,11 @@ func (s Situation) native(contextTokens int) Request {
 			Name: s.alias(tool.Name), Description: description, Parameters: parameters,
 		}})
 	}
+	for _, turn := range s.Turns {
+		for _, call := range turn.Calls {
+			request.signatures = append(request.signatures, call.Signature)
+		}
+	}
 	request.turns = func(budget int) []openai.ChatCompletionMessage {
 		var messages []openai.ChatCompletionMessage
 		for _, turn := range s.fitted(budget) {
@@ -203,8 +211,8 @@ func (s Situation) decodeNative(got reply) (Action, error) {
 		}
 	}
 	action := Action{Answer: got.text}
-	for _, made := range got.calls {
-		call := Call{ID: made.ID, Tool: made.Function.Name}
+	for n, made := range got.calls {
+		call := Call{ID: made.ID, Tool: made.Function.Name, Signature: got.signatures[n]}
 		if i := slices.IndexFunc(s.Tools, func(tool Tool) bool { return s.alias(tool.Name) == call.Tool }); i >= 0 {
 			call.Tool = s.Tools[i].Name
 		}

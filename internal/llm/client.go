@@ -6,15 +6,10 @@ package llm
 import (
 	"cmp"
 	"context"
-	"math"
-	"strings"
 	"sync/atomic"
 
 	"github.com/yoriai/yoriai/subjects"
 )
-
-// maxShortenings is how often a prompt is halved for a server that finds it too long.
-const maxShortenings = 4
 
 // Client is safe for concurrent use.
 //
@@ -25,8 +20,7 @@ type Client struct {
 	endpoint *endpoint
 	// dialect is the last one that needed a correction and then worked, or else the first guess.
 	dialect atomic.Pointer[dialect]
-	// noTools says that the server has refused native tool calls.
-	noTools atomic.Bool
+	forms   formMemory
 }
 
 // New checks the configuration, without using the network.
@@ -65,7 +59,7 @@ func (c *Client) Text(ctx context.Context, req Request) (string, subjects.Usage,
 	case err != nil:
 		return "", talk.usage, err
 	case got.cutOff:
-		return "", talk.usage, c.errorf("was cut off at its token cap: raise model.thinking_tokens or model.context_tokens")
+		return "", talk.usage, c.errorf("was cut off at its token cap: %s", cutOffRemedy)
 	case got.text == "":
 		return "", talk.usage, c.errorf("gave an empty reply: check that model.name is a chat model")
 	}
@@ -74,81 +68,4 @@ func (c *Client) Text(ctx context.Context, req Request) (string, subjects.Usage,
 
 func (c *Client) errorf(format string, args ...any) *subjects.Error {
 	return subjects.Errorf(subjects.CodeModelError, "the model %s "+format, append([]any{c.Name()}, args...)...)
-}
-
-// conversation is one Request and its repairs.
-type conversation struct {
-	client      *Client
-	request     Request
-	corrections []correction
-	// limit bounds the prompt's flexible part once the server has found it too long.
-	limit int
-	usage subjects.Usage
-	// refused says that the server would not take the request in any dialect.
-	refused bool
-}
-
-func (c *Client) begin(req Request) *conversation {
-	req.MaxTokens = cmp.Or(max(req.MaxTokens, 0), defaultReplyTokens)
-	return &conversation{client: c, request: req, limit: math.MaxInt}
-}
-
-// next gets one reply within one timeout, changing the request where that can cure a refusal.
-func (t *conversation) next(parent context.Context) (reply, error) {
-	c := t.client
-	ctx, cancel := context.WithTimeout(parent, c.config.Timeout)
-	defer cancel()
-
-	known := *c.dialect.Load()
-	d, shortenings := known, 0
-	p := t.prompt(d)
-	for {
-		if p.tokens+p.replyTokens > c.config.ContextTokens {
-			return reply{}, c.errorf("needs about %d tokens for this question, but has %d: give it a larger context, and set model.context_tokens",
-				p.tokens+p.replyTokens, c.config.ContextTokens)
-		}
-		got, failed := persist(ctx, func() (reply, *failure) { return c.attempt(ctx, p, d) })
-		t.usage.Add(got.usage)
-		switch {
-		case parent.Err() != nil:
-			return reply{}, parent.Err()
-		case got.declined:
-			return reply{}, c.errorf("or its content filter declined to answer: word the question differently")
-		case got.cutOff && got.text == "" && got.calls == nil && !got.padded && d.thinkingTokens == 0:
-			d.thinkingTokens = defaultThinkingTokens // it spent the whole cap on thinking
-			p = t.prompt(d)
-		case failed == nil:
-			if d != known {
-				c.dialect.Store(&d)
-			}
-			return got, nil
-		case failed.cure == shorten && shortenings < maxShortenings:
-			refused := p.tokens
-			t.limit, shortenings = p.flexible/2, shortenings+1
-			if p = t.prompt(d); p.tokens >= refused {
-				return reply{}, failed.public()
-			}
-		case failed.cure == rephrase:
-			refused := d
-			if d = d.corrected(failed.said, c.config, len(p.schema) > 0); d == refused {
-				t.refused = true
-				return reply{}, failed.public()
-			}
-		default:
-			t.refused = strings.Contains(failed.said, "tool")
-			return reply{}, failed.public()
-		}
-	}
-}
-
-// prompt keeps half of the context for the prompt, whatever the reply may want. Thinking may also
-// use what the prompt leaves.
-func (t *conversation) prompt(d dialect) prompt {
-	total := t.client.config.ContextTokens
-	wanted := t.request.MaxTokens + d.thinkingTokens
-	reserved := min(wanted, total/2)
-	p := compose(t.request, t.corrections, total-reserved, t.limit)
-	// A question that cannot shrink may still fit beside a shorter reply.
-	p.replyTokens = max(min(wanted, total-p.tokens), reserved/2, 1)
-	return p
 }

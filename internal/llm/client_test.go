@@ -56,6 +56,12 @@ func TestTextHasNoThinking(t *testing.T) {
 		"plain":       {Content: " Paris\n"},
 		"block":       {Content: "<think>Lyon?\nNo.</think>\nParis"},
 		"closing tag": {Content: "Lyon? No.</think>Paris"},
+		"reasoning":   {Content: "<Reasoning>Lyon?</Reasoning>Paris"},
+		"nested":      {Content: "<thinking>Lyon?<reflection>No.</reflection>Nice?</thinking>Paris"},
+		"mentioned":   {Content: "<think>I am in <think> now.</think>Paris"},
+		"two blocks":  {Content: "<thought>Lyon?</thought>Paris<seed:think>Yes.</seed:think>"},
+		"brackets":    {Content: "[THINK]Lyon?[/THINK]Paris"},
+		"channels":    {Content: "<|channel|>analysis<|message|>Lyon?<|end|><|start|>assistant<|channel|>final<|message|>Paris"},
 		"parts":       {Body: `{"choices":[{"message":{"content":[{"type":"reasoning","text":"Lyon?"},{"type":"text","text":"Paris"}]}}]}`},
 	} {
 		text, usage, err := newClient(t, inTurn(t, reply).Config()).Text(t.Context(), ask("Capital?"))
@@ -67,10 +73,10 @@ func TestTextHasNoThinking(t *testing.T) {
 
 func TestUnusableTextIsAnErrorWithUsage(t *testing.T) {
 	for part, reply := range map[string]llmtest.Reply{
-		"cut off":   {Content: "The capital is", FinishReason: "length"},
-		"token cap": {Content: strings.Repeat(" \n", 100), FinishReason: "length"},
-		"empty":     {},
-		"declined":  {FinishReason: "content_filter"},
+		"token cap":   {Content: strings.Repeat(" \n", 100), FinishReason: "length"},
+		"empty":       {},
+		"empty reply": {Body: `{"choices":[{"message":{"reasoning":"{}"}}],"usage":{"prompt_tokens":9}}`},
+		"declined":    {FinishReason: "content_filter"},
 	} {
 		_, usage, err := newClient(t, inTurn(t, reply).Config()).Text(t.Context(), ask("Capital?"))
 		wantModelError(t, err, part)
@@ -89,6 +95,7 @@ func TestRequestFields(t *testing.T) {
 		{llm.Config{Name: "m"}, `"strict":true`, "reasoning_effort"},
 		{llm.Config{Name: "o3-tuned"}, `"max_tokens":100`, "max_completion_tokens"},
 		{llm.Config{Name: "gpt-5", Provider: "openai"}, `"max_completion_tokens":8292`, "temperature"},
+		{llm.Config{Name: "gemini-3-flash", Provider: "gemini"}, `"max_tokens":8292`, "temperature"},
 		{llm.Config{Name: "m", MaxTokensField: "max_completion_tokens", Temperature: "none"}, `"max_completion_tokens":100`, "temperature"},
 		{llm.Config{Name: "m", Temperature: ".5", JSONMode: "none"}, `"temperature":0.5`, "response_format"},
 		{llm.Config{Name: "m", JSONMode: "object"}, `"json_object"`, "json_schema"},

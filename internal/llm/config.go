@@ -23,7 +23,8 @@ type Config struct {
 	// TokenFile holds a bearer token. It is read at each call, so that another program can renew it.
 	TokenFile string            `yaml:"token_file"`
 	Headers   map[string]string `yaml:"headers"`
-	// Deployment and APIVersion are for Azure. The deployment defaults to Name.
+	// Deployment and APIVersion are for Azure. The deployment defaults to Name. Without a version,
+	// requests go to /openai/v1.
 	Deployment string `yaml:"deployment"`
 	APIVersion string `yaml:"api_version"`
 	// CAFile holds PEM certificates to trust besides the system's.

@@ -21,11 +21,13 @@ func fromYAML(t *testing.T, text string) (*Client, error) {
 
 func TestBadConfigurationNamesItsKey(t *testing.T) {
 	for text, key := range map[string]string{
-		`{api_key: k}`:                             "name",
-		`{name: m}`:                                "api_key",
-		`{name: m, provider: acme}`:                "provider",
-		`{name: m, provider: vllm}`:                "base_url",
-		`{name: m, base_url: "me:secret@host/v1"}`: "base_url",
+		`{api_key: k}`:                "name",
+		`{name: m}`:                   "api_key",
+		`{name: m, provider: acme}`:   "provider",
+		`{name: m, provider: gemini}`: "api_key",
+		`{name: m, base_url: "https://a.databricks.com/serving-endpoints/e/served-models/s/invocations"}`: "base_url",
+		`{name: m, provider: vllm}`:                              "base_url",
+		`{name: m, base_url: "me:secret@host/v1"}`:               "base_url",
 		`{name: m, api_key: k, proxy: "http://me:secret%@host"}`: "proxy",
 		`{name: m, api_key: "secret\nmore"}`:                     "api_key",
 		`{name: m, headers: {"X Y": secret}}`:                    "headers",
@@ -61,11 +63,13 @@ func TestProviderIsInferred(t *testing.T) {
 		"https://acme.openai.azure.com":                                 "azure",
 		"https://adb-1.azuredatabricks.net":                             "databricks",
 		"https://inference.generativeai.ap-osaka-1.oci.oraclecloud.com": "oci",
+		"https://generativelanguage.googleapis.com/v1beta/openai/":      "gemini",
+		"https://private.example/serving-endpoints/chat/invocations":    "databricks",
 		"http://gpu:11434":                                              "ollama",
 		"https://notdatabricks.com":                                     "generic",
 	} {
-		if got, _, err := locate(Config{Name: "m", BaseURL: address}, chatAPI); err != nil || got.name != want {
-			t.Errorf("%s: got %s, %v", address, got.name, err)
+		if got, err := locate(Config{Name: "m", BaseURL: address}, chatAPI); err != nil || got.server.name != want {
+			t.Errorf("%s: got %s, %v", address, got.server.name, err)
 		}
 	}
 }

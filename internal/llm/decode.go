@@ -20,6 +20,7 @@ import (
 // When repairs run out, the error wraps the last error of check and then a CodeModelError, so
 // errors.As finds check's own *subjects.Error first.
 func Decode[T any](ctx context.Context, c *Client, req Request, repairs int, check func(T) error) (T, subjects.Usage, error) {
+	req.wantsObject = true
 	talk := c.begin(req)
 	value, err := repair(ctx, talk, repairs, decodeReply[T], check)
 	return value, talk.usage, err
@@ -54,9 +55,6 @@ func repair[T any](ctx context.Context, talk *conversation, repairs int, decode 
 			summary := c.errorf("gave no usable reply (%s): word the question differently, or use a stronger model",
 				lang.Clip(lang.Normalize(problem.Error()), maxQuoteChars))
 			return nothing, unrepaired{summary, lastCheck}
-		}
-		if got.cutOff {
-			talk.request.MaxTokens = min(talk.request.MaxTokens*2, c.config.ContextTokens)
 		}
 		complaint := fmt.Sprintf("That reply cannot be used: %v\nReply again with the corrected JSON object only.", problem)
 		if talk.request.turns != nil {

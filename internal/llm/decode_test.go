@@ -13,16 +13,37 @@ import (
 
 func TestDecodeFindsTheObject(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"city":"京都"}`:                                        "京都",
-		"```json\n{\"city\":\"Oslo\"}\n```":                    "Oslo",
-		`Sure, for {city}: {"city":"a \"}\" b"} Hope it helps`: `a "}" b`,
-		`<think>{"city":"Lyon"}</think>{"city":"Paris"}`:       "Paris",
-		`{"city":"</think>"}`:                                  "</think>",
-		"Not {} but\n```\n{\"city\":\"Rome\"}\n```":            "Rome",
+		`{"city":"京都"}`:                                                     "京都",
+		"```json\n{\"city\":\"Oslo\"}\n```":                                 "Oslo",
+		`Sure, for {city}: {"city":"a \"}\" b"} Hope it helps`:              `a "}" b`,
+		`<think>{"city":"Lyon"}</think>{"city":"Paris"}`:                    "Paris",
+		`<reasoning>First {"city":"Lyon"}, no.</reasoning>{"city":"Paris"}`: "Paris",
+		`{"city":"Lyon"}? No.</reasoning>{"city":"Paris"}`:                  "Paris",
+		`<think>Hm.</think>Here: {"city":"<reasoning>"}`:                    "<reasoning>",
+		`{"city":"</think>"}`:                                               "</think>",
+		"Not {} but\n```\n{\"city\":\"Rome\"}\n```":                         "Rome",
 	} {
 		client := newClient(t, inTurn(t, llmtest.Reply{Content: content}).Config())
 		if got, _, err := llm.Decode[place](t.Context(), client, ask("Where?"), 0, nil); err != nil || got.City != want {
 			t.Errorf("%s: got %+v, %v", content, got, err)
+		}
+	}
+}
+
+func TestDecodeReadsAnObjectThatEndsTheReasoning(t *testing.T) {
+	const paris, lyon = `{\"city\":\"Paris\"}`, `{\"city\":\"Lyon\"}`
+	for message, want := range map[string]string{
+		`"content":null,"reasoning_content":"` + paris + `"`:                     "Paris",
+		`"content":"","reasoning":"Not ` + lyon + ` but ` + paris + `\n"`:        "Paris",
+		`"reasoning_details":[{"type":"reasoning.text","text":"` + paris + `"}]`: "Paris",
+		`"content":[{"type":"reasoning","summary":[{"text":"` + paris + `"}]}]`:  "Paris",
+		`"content":"` + paris + `","reasoning_content":"` + lyon + `"`:           "Paris",
+		`"reasoning_content":"Perhaps ` + lyon + `. No, that is wrong."`:         "",
+	} {
+		server := inTurn(t, llmtest.Reply{Body: `{"choices":[{"finish_reason":"stop","message":{` + message + `}}]}`})
+		got, _, err := llm.Decode[place](t.Context(), newClient(t, server.Config()), ask("Where?"), 0, nil)
+		if got.City != want || (err == nil) != (want != "") {
+			t.Errorf("%s: got %+v, %v", message, got, err)
 		}
 	}
 }
@@ -32,7 +53,7 @@ func TestDecodeShowsTheModelItsMistake(t *testing.T) {
 		"no JSON object":      {Content: "Paris"},
 		"not valid JSON":      {Content: `{"inner":{"city":"Lyon"},}`},
 		"unexpected end":      {Content: `{"inner":{"city":"Lyon"}`},
-		"cut off":             {Content: `{"city":"Pa`, FinishReason: "length"},
+		"cut off":             {Content: `{"city":` + strings.Repeat(" ", 90), FinishReason: "length"},
 		"several":             {Content: `{"city":"Lyon"} or {"city":"Nice"}`},
 		`"city" has the wron`: {Content: `{"city":75}`},
 		"Atlantis has sunk":   {Content: `{"city":"Atlantis"}`},
@@ -48,7 +69,7 @@ func TestDecodeShowsTheModelItsMistake(t *testing.T) {
 			t.Fatalf("%s: got %+v, %+v, %v", complaint, got, usage, err)
 		}
 		repair := server.Calls()[1]
-		if turns := repair.Request.Messages; turns[1].Content != "Where?" || turns[2].Content != bad.Content || !strings.Contains(repair.User, complaint) {
+		if turns := repair.Request.Messages; turns[1].Content != "Where?" || turns[2].Content != strings.TrimSpace(bad.Content) || !strings.Contains(repair.User, complaint) {
 			t.Errorf("%s: the repair was %s", complaint, repair.Body)
 		}
 	}

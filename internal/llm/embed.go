@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -177,7 +176,7 @@ func (e *Embedder) attempt(ctx context.Context, texts ...string) (_ []Embedding,
 		return nil, failed
 	}
 	response, err := trip.library().CreateEmbeddings(ctx, openai.EmbeddingRequest{
-		Model:      openai.EmbeddingModel(cmp.Or(e.config.Deployment, e.config.Name)),
+		Model:      openai.EmbeddingModel(e.endpoint.model),
 		Input:      texts,
 		Dimensions: e.config.Dimensions,
 	})

@@ -45,7 +45,7 @@ func TestEmbeddingRequests(t *testing.T) {
 		{llm.EmbeddingConfig{}, "/v1/embeddings", "Authorization", `{"input":["水"],"model":"m"}`},
 		{llm.EmbeddingConfig{BaseURL: "/api/embeddings/", Dimensions: 2}, "/api/embeddings", "Authorization", `{"dimensions":2,"input":["水"],"model":"m"}`},
 		{llm.EmbeddingConfig{Provider: "databricks", QueryPrefix: "query: "}, "/serving-endpoints/embeddings", "Authorization", `{"input":["query: 水"],"model":"m"}`},
-		{llm.EmbeddingConfig{Deployment: "d"}, "/openai/deployments/d/embeddings?api-version=2024-10-21", "Api-Key", `{"input":["水"],"model":"d"}`},
+		{llm.EmbeddingConfig{Deployment: "d"}, "/openai/v1/embeddings", "Api-Key", `{"input":["水"],"model":"d"}`},
 	} {
 		test.config.APIKey, test.config.PassagePrefix = "the-key", "passage: "
 		got, err := embedderAt(t, test.config, func(r *http.Request, body string) (int, string) {

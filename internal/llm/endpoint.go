@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -57,9 +56,8 @@ func (a api) misconfigured(err error) error { return fmt.Errorf("%s.%w", a.secti
 // endpoint is where requests go, and with which credentials.
 type endpoint struct {
 	api
-	server    provider
+	location
 	timeout   time.Duration
-	base      *url.URL
 	header    http.Header
 	tokenFile string
 	http      *http.Client
@@ -71,16 +69,16 @@ func newEndpoint(config Config, api api) (*endpoint, error) {
 	if err := config.validateConnection(); err != nil {
 		return nil, err
 	}
-	server, base, err := locate(config, api)
+	at, err := locate(config, api)
 	if err != nil {
 		return nil, err
 	}
 	key := strings.TrimSpace(config.APIKey)
 	e := &endpoint{
-		api: api, server: server, timeout: cmp.Or(config.Timeout, defaultTimeout),
-		base: base, header: http.Header{}, tokenFile: config.TokenFile, secrets: append(outbound.SecretsIn(base.String()), key),
+		api: api, location: at, timeout: cmp.Or(config.Timeout, defaultTimeout),
+		header: http.Header{}, tokenFile: config.TokenFile, secrets: append(outbound.SecretsIn(at.base.String()), key),
 	}
-	if key != "" && server.name == azure {
+	if key != "" && at.server.name == azure {
 		e.header.Set("Api-Key", key)
 	} else if key != "" {
 		e.header.Set("Authorization", "Bearer "+key)
@@ -128,8 +126,8 @@ type roundTrip struct {
 	*endpoint
 	bearer string
 	// extra joins the body. go-openai omits a temperature of 0, and judges the token cap by the
-	// model's name, which says nothing sure about the server.
-	extra map[string]json.Number
+	// model's name, which says nothing sure about the server. It has no field for thought signatures.
+	extra map[string]json.RawMessage
 
 	begun      bool
 	status     int
@@ -175,9 +173,7 @@ func (t *roundTrip) extend(body io.Reader) ([]byte, error) {
 	if err := json.NewDecoder(body).Decode(&fields); err != nil {
 		return nil, err
 	}
-	for name, value := range t.extra {
-		fields[name] = json.RawMessage(value)
-	}
+	maps.Copy(fields, t.extra)
 	return json.Marshal(fields)
 }
 

@@ -23,17 +23,25 @@ func writeFile(t *testing.T, path string, content []byte) {
 
 func TestAddressAndKeyOfEachProvider(t *testing.T) {
 	for _, test := range []struct {
-		config          llm.Config
-		path, uri, auth string
+		config                 llm.Config
+		path, uri, auth, model string
 	}{
-		{llm.Config{}, "", "/v1/chat/completions", "Authorization"},
-		{llm.Config{}, "/api/chat/completions/", "/api/chat/completions", "Authorization"},
-		{llm.Config{Provider: "databricks"}, "/", "/serving-endpoints/chat/completions", "Authorization"},
-		{llm.Config{Provider: "oci"}, "", "/openai/v1/chat/completions", "Authorization"},
-		{llm.Config{Deployment: "prod-3.5"}, "", "/openai/deployments/prod-3.5/chat/completions?api-version=2024-10-21", "Api-Key"},
-		{llm.Config{APIVersion: "v9"}, "/openai/", "/openai/deployments/m/chat/completions?api-version=v9", "Api-Key"},
-		{llm.Config{Provider: "azure"}, "/openai/v1/", "/openai/v1/chat/completions", "Api-Key"},
-		{llm.Config{Provider: "azure"}, "/openai/deployments/d/chat/completions?api-version=v8", "/openai/deployments/d/chat/completions?api-version=v8", "Api-Key"},
+		{llm.Config{}, "", "/v1/chat/completions", "Authorization", "m"},
+		{llm.Config{}, "/api/chat/completions/", "/api/chat/completions", "Authorization", "m"},
+		{llm.Config{Provider: "databricks"}, "/", "/serving-endpoints/chat/completions", "Authorization", "m"},
+		{llm.Config{Provider: "databricks"}, "/serving-endpoints/llama/invocations", "/serving-endpoints/chat/completions", "Authorization", "llama"},
+		{llm.Config{}, "/proxy/serving-endpoints/llama/invocations/", "/proxy/serving-endpoints/chat/completions", "Authorization", "llama"},
+		{llm.Config{Provider: "oci"}, "", "/openai/v1/chat/completions", "Authorization", "m"},
+		{llm.Config{Provider: "gemini"}, "", "/v1beta/openai/chat/completions", "Authorization", "m"},
+		{llm.Config{Provider: "gemini"}, "/v1beta/", "/v1beta/openai/chat/completions", "Authorization", "m"},
+		{llm.Config{Provider: "azure"}, "", "/openai/v1/chat/completions", "Api-Key", "m"},
+		{llm.Config{Provider: "azure"}, "/openai/v1/", "/openai/v1/chat/completions", "Api-Key", "m"},
+		{llm.Config{Provider: "azure"}, "/openai/v1/responses", "/openai/v1/chat/completions", "Api-Key", "m"},
+		{llm.Config{Provider: "azure"}, "/openai/deployments/d", "/openai/v1/chat/completions", "Api-Key", "d"},
+		{llm.Config{Deployment: "prod-3.5"}, "", "/openai/v1/chat/completions", "Api-Key", "prod-3.5"},
+		{llm.Config{APIVersion: "preview"}, "", "/openai/v1/chat/completions?api-version=preview", "Api-Key", "m"},
+		{llm.Config{APIVersion: "v9", Deployment: "d"}, "/openai/", "/openai/deployments/d/chat/completions?api-version=v9", "Api-Key", "d"},
+		{llm.Config{Provider: "azure"}, "/openai/deployments/d/chat/completions?api-version=v8", "/openai/deployments/d/chat/completions?api-version=v8", "Api-Key", "d"},
 	} {
 		server := inTurn(t, llmtest.Reply{Content: "ok"})
 		config := test.config
@@ -44,6 +52,9 @@ func TestAddressAndKeyOfEachProvider(t *testing.T) {
 		}
 		if call := server.Calls()[0]; call.URI != test.uri || !strings.HasSuffix(call.Header.Get(test.auth), "the-key") || call.Header.Get("X-Team") != "sales" {
 			t.Errorf("want %s with %s, got %s with %v", test.uri, test.auth, call.URI, call.Header)
+		}
+		if model := server.Calls()[0].Request.Model; model != test.model {
+			t.Errorf("%s: asked for the model %s, want %s", test.path, model, test.model)
 		}
 	}
 }

@@ -28,12 +28,19 @@ const (
 	tryAgain      // the same request
 	shorten       // a smaller prompt
 	rephrase      // another dialect
+	lengthen      // more room for the reply
 )
 
 const maxQuoteChars = 200
 
 var overflowWords = regexp.MustCompile(`context_length_exceeded|exceed_context_size|maximum context|` +
-	`context (length|size|window)|(prompt|input) is too long|too many (input )?tokens|max_model_len|too large to process`)
+	`context (length|size|window)|(prompt|input) is too long|too many (input )?tokens|max_model_len|too large to process|input token count`)
+
+// cutOffWords is how OpenAI reports, as an error, that thinking used up the reply's cap.
+const cutOffWords = "max_tokens or model output limit was reached"
+
+// wrongKeyWords is how Gemini refuses a key, with the status 400.
+var wrongKeyWords = regexp.MustCompile(`api key not valid|valid api key|api key expired`)
 
 // failure is why one attempt gave no reply.
 type failure struct {
@@ -104,7 +111,7 @@ func (t *roundTrip) refused(model string) *failure {
 		remedy = "the account is out of credit, so check its billing"
 	case status == http.StatusTooManyRequests:
 		cure, remedy = tryAgain, "ask less often, or raise the quota"
-	case status == http.StatusUnauthorized:
+	case status == http.StatusUnauthorized || wrongKeyWords.MatchString(said):
 		// These messages tend to quote a part of the key, which redact cannot know.
 		message, remedy = "", "check "+t.key("api_key")+" or "+t.key("token_file")
 	case status == http.StatusForbidden:
@@ -115,12 +122,14 @@ func (t *roundTrip) refused(model string) *failure {
 		remedy = "check " + t.key("name") + " (" + model + ") and " + t.key("base_url")
 	case status == http.StatusNotImplemented:
 		remedy = "start the server so that it serves " + t.path
+	case strings.Contains(said, cutOffWords):
+		cure, remedy = lengthen, cutOffRemedy
 	case status == http.StatusRequestEntityTooLarge || overflowWords.MatchString(said):
 		cure, remedy = shorten, t.tooLong
 	case strings.Contains(said, "content_filter"):
 		remedy = "its content filter stopped the question, so word it differently"
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity,
-		strings.Contains(said, "response_format"), strings.Contains(said, "json_schema"):
+		strings.Contains(said, "response_format"), strings.Contains(said, "json_schema"), strings.Contains(said, "json schema"):
 		cure, remedy = rephrase, "check the keys of "+t.section+" against what the server supports"
 	case status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:
 		cure, remedy = tryAgain, "try again later, or see the server's log"
@@ -135,9 +144,13 @@ func (t *roundTrip) refused(model string) *failure {
 	return failed
 }
 
-// serverError reads the error shapes of OpenAI, Ollama, older vLLM, Databricks and plain proxies.
+// serverError reads the error shapes of OpenAI, Ollama, older vLLM, Databricks, Gemini and plain proxies.
 // It takes the body because go-openai gives no error for a 200 that carries one.
 func serverError(body []byte) (message, labels string) {
+	var list []json.RawMessage
+	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+		body = list[0]
+	}
 	var wrapped struct {
 		Error json.RawMessage `json:"error"`
 	}

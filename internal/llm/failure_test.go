@@ -21,6 +21,9 @@ func TestFailuresNameTheRemedyAndNoSecret(t *testing.T) {
 		calls int
 	}{
 		"wrong key":     {llmtest.Reply{Status: 401, Content: "Incorrect key sk-secr***ey"}, "model.api_key", 1},
+		"Gemini's key":  {llmtest.Reply{Status: 400, Body: `[{"error":{"code":400,"message":"API key not valid."}}]`}, "model.api_key", 1},
+		"Gemini's list": {llmtest.Reply{Status: 404, Body: `[{"error":{"code":404,"message":"No such model."}}]`}, "(No such model.)", 1},
+		"never enough":  {llmtest.Reply{Status: 400, Content: outputLimit}, "model.thinking_tokens", 2},
 		"echoed key":    {llmtest.Reply{Status: 403, Content: key + " secret-header secret-password secret-query denied"}, "denied", 1},
 		"unknown model": {llmtest.Reply{Status: 404, Body: `{"error":"try pulling it first"}`}, "(try pulling it first): check model.name", 1},
 		"no credit":     {llmtest.Reply{Status: 429, Body: `{"error":{"message":"No.","code":"insufficient_quota"}}`}, "billing", 1},

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -9,11 +10,12 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
+// tracedNames are the names that OpenTelemetry gives providers, where they differ from ours.
+var tracedNames = map[string]string{azure: "azure.ai.openai", gemini: "gcp.gemini"}
+
 // record begins the record of one request. Call what it returns with the outcome.
 func (e *endpoint) record(ctx context.Context, call observe.Call) func(observe.Reply, *failure) {
-	if call.Provider = e.server.name; call.Provider == azure {
-		call.Provider = "azure.ai.openai"
-	}
+	call.Provider = cmp.Or(tracedNames[e.server.name], e.server.name)
 	done := observe.Calling(ctx, call)
 	return func(reply observe.Reply, failed *failure) {
 		if failed != nil {

@@ -33,6 +33,10 @@ type Request struct {
 	// turns, if set, takes the place of User.
 	turns func(budget int) []openai.ChatCompletionMessage
 	tools []openai.Tool
+	// signatures has an entry, which may be empty, for each tool call in turns.
+	signatures []string
+	// wantsObject says that the reply will be read as a JSON object.
+	wantsObject bool
 }
 
 const (
@@ -70,8 +74,6 @@ func Tokens(text string) int {
 // prompt is a Request made to fit.
 type prompt struct {
 	messages    []openai.ChatCompletionMessage
-	tools       []openai.Tool
-	schema      json.RawMessage
 	replyTokens int
 	// tokens counts all messages, and flexible those that can shrink: the question and the examples.
 	tokens, flexible int
@@ -120,7 +122,7 @@ func compose(req Request, corrections []correction, room, limit int) prompt {
 		}
 		head, flexible = append(head, turn...), flexible+size(turn...)
 	}
-	return prompt{messages: slices.Concat(head, question, tail), tools: req.tools, schema: req.Schema, tokens: fixed + flexible, flexible: flexible}
+	return prompt{messages: slices.Concat(head, question, tail), tokens: fixed + flexible, flexible: flexible}
 }
 
 // systemText spells the schema out, because servers that enforce one seldom show it to the model.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -21,12 +22,11 @@ type provider struct {
 }
 
 const (
-	openAI  = "openai"
-	azure   = "azure"
-	generic = "generic"
-
-	// The first generally available version that has json_schema.
-	azureAPIVersion = "2024-10-21"
+	openAI     = "openai"
+	azure      = "azure"
+	databricks = "databricks"
+	gemini     = "gemini"
+	generic    = "generic"
 
 	// Hosted models have more room than this, but a longer prompt costs more than it helps.
 	hostedContext = 32768
@@ -35,10 +35,13 @@ const (
 	ollamaContext = 4096
 )
 
+const geminiHost = "generativelanguage.googleapis.com"
+
 var providers = []provider{
 	{name: openAI, domains: []string{"api.openai.com"}, baseURL: "https://api.openai.com", path: "/v1", contextTokens: hostedContext},
 	{name: azure, domains: []string{"openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com", "openai.azure.us"}, contextTokens: hostedContext},
-	{name: "databricks", domains: []string{"databricks.com", "azuredatabricks.net"}, path: "/serving-endpoints", contextTokens: hostedContext},
+	{name: databricks, domains: []string{"databricks.com", "azuredatabricks.net"}, path: "/serving-endpoints", contextTokens: hostedContext},
+	{name: gemini, domains: []string{geminiHost}, baseURL: "https://" + geminiHost, path: "/v1beta/openai", contextTokens: hostedContext},
 	{name: "oci", domains: []string{"oci.oraclecloud.com"}, path: "/openai/v1", contextTokens: hostedContext},
 	{name: "ollama", port: "11434", baseURL: "http://localhost:11434", path: "/v1", contextTokens: ollamaContext},
 	{name: "llama.cpp", path: "/v1", contextTokens: localContext},
@@ -64,52 +67,102 @@ func providerAt(base *url.URL) provider {
 			return p
 		}
 	}
+	if databricksInvocation.MatchString(base.Path) {
+		return providerNamed(databricks) // behind a private link or a proxy
+	}
 	return providerNamed(generic)
 }
 
-// locate returns a valid configuration's provider, and the URL under which the path of the API is.
-func locate(config Config, api api) (provider, *url.URL, error) {
-	if config.Provider == "" && (config.Deployment != "" || config.APIVersion != "") {
+// location is where a configuration's model is served.
+type location struct {
+	server provider
+	// base is the URL under which the path of the API is.
+	base *url.URL
+	// model is what requests call the model. A deployment or a pasted URL may differ from Config.Name.
+	model string
+}
+
+func locate(config Config, api api) (location, error) {
+	forAzure := config.Deployment != "" || config.APIVersion != ""
+	if config.Provider == "" && forAzure {
 		config.Provider = azure
 	}
 	server := providerNamed(cmp.Or(config.Provider, openAI))
 	if config.BaseURL == "" && server.baseURL == "" {
-		return server, nil, fmt.Errorf("base_url is missing: set it to the address of the %s endpoint", server.name)
+		return location{}, fmt.Errorf("base_url is missing: set it to the address of the %s endpoint", server.name)
 	}
 	base, err := parseURL("base_url", cmp.Or(config.BaseURL, server.baseURL), "https://api.openai.com/v1", "http", "https")
 	if err != nil {
-		return server, nil, err
+		return location{}, err
 	}
+	// Consoles show the whole URL, so that is what people paste.
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), api.path)
+	base.RawPath, base.Fragment = "", ""
 	if config.Provider == "" {
 		server = providerAt(base)
 	}
-	if config.BaseURL == "" && server.name == openAI && config.APIKey == "" && config.TokenFile == "" {
-		return server, nil, errors.New("api_key is missing: set it to use OpenAI, or set base_url to another server")
+	base.Path = cmp.Or(base.Path, server.path)
+
+	hosted := server.name == openAI || server.name == gemini
+	if hosted && config.BaseURL == "" && config.APIKey == "" && config.TokenFile == "" {
+		return location{}, fmt.Errorf("api_key is missing: set it to use %s, or set base_url to another server", base.Host)
+	}
+	if forAzure && server.name != azure {
+		return location{}, errors.New("deployment and api_version are for Azure: remove them, or set provider to azure")
 	}
 
-	// Consoles show the whole URL, so that is what people paste.
-	base.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), api.path), server.path)
-	base.RawPath, base.Fragment = "", ""
-	if server.name == azure {
-		addAzureDeployment(base, config)
-	} else if config.Deployment != "" || config.APIVersion != "" {
-		return server, nil, errors.New("deployment and api_version are for Azure: remove them, or set provider to azure")
-	}
-	return server, base, nil
-}
-
-// addAzureDeployment is here because go-openai's Azure mode alters deployment names.
-func addAzureDeployment(base *url.URL, config Config) {
-	query := base.Query()
-	version := cmp.Or(config.APIVersion, query.Get("api-version"))
-	if !strings.HasSuffix(base.Path, "/openai/v1") {
-		version = cmp.Or(version, azureAPIVersion)
-		if !strings.Contains(base.Path, "/deployments/") {
-			base.Path = strings.TrimSuffix(base.Path, "/openai") + "/openai/deployments/" + cmp.Or(config.Deployment, config.Name)
+	at := location{server: server, base: base, model: cmp.Or(config.Deployment, config.Name)}
+	switch server.name {
+	case azure:
+		at.routeAzure(config.APIVersion)
+	case databricks:
+		err = at.routeDatabricks()
+	case gemini:
+		// Most of Google's examples show the address of its own API, under which this one is.
+		if strings.HasSuffix(base.Path, "/v1beta") {
+			base.Path += "/openai"
 		}
 	}
+	return at, err
+}
+
+// routeAzure uses /openai/v1, which serves every model, unless a dated API version is asked for.
+// It is here because go-openai's Azure mode alters deployment names.
+func (l *location) routeAzure(version string) {
+	query := l.base.Query()
+	version = cmp.Or(version, query.Get("api-version"))
 	if version != "" {
 		query.Set("api-version", version)
-		base.RawQuery = query.Encode()
+		l.base.RawQuery = query.Encode()
 	}
+	// The portal shows the Responses API's address for the newer models.
+	root, deployment, pasted := strings.Cut(strings.TrimSuffix(l.base.Path, "/responses"), "/deployments/")
+	if pasted {
+		l.model = deployment
+	}
+	dated := version != "" && version != "v1" && version != "preview"
+	switch {
+	case strings.HasSuffix(root, "/openai/v1"):
+		l.base.Path = root
+	case dated && pasted:
+		// A gateway may have any path before the deployment, so it stays as written.
+	case dated:
+		l.base.Path = strings.TrimSuffix(root, "/openai") + "/openai/deployments/" + l.model
+	default:
+		l.base.Path = strings.TrimSuffix(root, "/openai") + "/openai/v1"
+	}
+}
+
+var databricksInvocation = regexp.MustCompile(`^(.*/serving-endpoints)/([^/]+)/invocations$`)
+
+// routeDatabricks turns the URL of one serving endpoint into the OpenAI-compatible one, where the
+// request names the endpoint as its model.
+func (l *location) routeDatabricks() error {
+	if parts := databricksInvocation.FindStringSubmatch(l.base.Path); parts != nil {
+		l.base.Path, l.model = parts[1], parts[2]
+	}
+	if strings.HasSuffix(l.base.Path, "/invocations") {
+		return errors.New("base_url is not that of a serving endpoint: end it with /serving-endpoints/NAME/invocations")
+	}
+	return nil
 }

@@ -54,6 +54,7 @@ func TestLlamaCpp(t *testing.T) {
 			request := ask(strings.Repeat(text+"\n", 8))
 			request.MaxTokens = 1
 			_, usage, _ := client.Text(t.Context(), request) // cut off, but counted
+			usage.InputTokens /= max(usage.Calls, 1)
 			estimate := llm.Tokens(request.System+request.User(0)) + 16
 			t.Logf("%d tokens, estimated at %d", usage.InputTokens, estimate)
 			if usage.InputTokens == 0 || usage.InputTokens > estimate {

@@ -166,3 +166,57 @@ func nestSchema(schema json.RawMessage, prefix string) (nested json.RawMessage, 
 	}
 	return nested, definitions
 }
+
+// keywordsIn lists the keywords of schema and of every schema inside it, with repeats.
+func keywordsIn(schema json.RawMessage) []string {
+	var names []string
+	editSchema(schema, func(keywords object) object {
+		for _, keyword := range keywords {
+			names = append(names, keyword.name)
+		}
+		return keywords
+	})
+	return names
+}
+
+// withoutKeywords returns a schema that allows all that schema does, and has none of the dropped keywords.
+// References and constants are written another way, so that nothing is lost with them.
+func withoutKeywords(schema json.RawMessage, dropped []string) json.RawMessage {
+	if len(dropped) == 0 {
+		return schema
+	}
+	if slices.Contains(dropped, "$ref") || slices.Contains(dropped, "$defs") || slices.Contains(dropped, "definitions") {
+		root, _ := readObject(schema)
+		schema = inline(root.without("$defs", "definitions").encode(), root, nil)
+	}
+	return editSchema(schema, func(keywords object) object {
+		if value := keywords.get("const"); value != nil && slices.Contains(dropped, "const") {
+			keywords = append(keywords.without("enum"), member{"enum", encode([]json.RawMessage{value})})
+		}
+		return keywords.without(dropped...)
+	})
+}
+
+// inline replaces each reference in schema by its target in root. Open are the references that are
+// being replaced. One that recurs cannot be written out, so it keeps only its target's type.
+func inline(schema json.RawMessage, root object, open []string) json.RawMessage {
+	return editSchema(schema, func(keywords object) object {
+		var reference string
+		if json.Unmarshal(keywords.get("$ref"), &reference) != nil {
+			return keywords
+		}
+		target := root
+		for _, name := range strings.Split(reference, "/")[1:] {
+			target, _ = readObject(target.get(name))
+		}
+		if slices.Contains(open, reference) {
+			target = slices.DeleteFunc(slices.Clone(target), func(m member) bool { return m.name != "type" })
+		}
+		body := target.without("$defs", "definitions").encode()
+		inlined, _ := readObject(inline(body, root, slices.Concat(open, []string{reference})))
+		for _, sibling := range keywords.without("$ref") {
+			inlined = append(inlined.without(sibling.name), sibling)
+		}
+		return inlined
+	})
+}

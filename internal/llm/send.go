@@ -61,7 +61,8 @@ func (t *roundTrip) library() *openai.Client {
 	return openai.NewClientWithConfig(config)
 }
 
-func (c *Client) attempt(ctx context.Context, p prompt, d dialect) (got reply, failed *failure) {
+func (t *conversation) attempt(ctx context.Context, p prompt) (got reply, failed *failure) {
+	c := t.client
 	done := c.endpoint.record(ctx, observe.Call{Operation: "chat", Model: c.Name(), MaxTokens: p.replyTokens, Messages: p.spoken})
 	defer func() {
 		done(observe.Reply{ID: got.id, Model: got.model, FinishReason: got.reason, Text: withCalls(got.text, got.calls), Usage: got.usage}, failed)
@@ -70,12 +71,12 @@ func (c *Client) attempt(ctx context.Context, p prompt, d dialect) (got reply, f
 	if failed != nil {
 		return reply{}, failed
 	}
-	trip.extra = d.extraFields(p.replyTokens)
+	trip.extra = t.dialect.extraFields(p.replyTokens)
+	trip.extra["messages"] = signedMessages(p.messages, t.request.signatures, t.dialect)
 	response, err := trip.library().CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-		Model:           cmp.Or(c.config.Deployment, c.config.Name),
-		Messages:        p.messages,
-		Tools:           p.tools,
-		ResponseFormat:  d.responseFormat(p.schema),
+		Model:           c.endpoint.model,
+		Tools:           t.form.tools(t.request.tools),
+		ResponseFormat:  t.form.responseFormat(t.request.Schema),
 		ReasoningEffort: c.config.ReasoningEffort,
 	})
 	switch {
@@ -84,7 +85,12 @@ func (c *Client) attempt(ctx context.Context, p prompt, d dialect) (got reply, f
 	case err != nil && trip.status == 0:
 		return reply{}, trip.unreachable(err)
 	case err != nil || len(response.Choices) == 0:
-		return reply{}, trip.refused(c.Name())
+		return reply{}, trip.refused(c.endpoint.model)
 	}
-	return readReply(response), nil
+	got = readReply(response, trip.body)
+	// A server that enforces a schema from the first token may take the whole reply for thinking.
+	if t.request.wantsObject && got.text == "" && !got.cutOff {
+		got.text = finalObject(got.reasoning)
+	}
+	return got, nil
 }

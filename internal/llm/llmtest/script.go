@@ -35,7 +35,7 @@ type Call struct {
 // Reply is a completion with Content, unless another field makes it a fault.
 type Reply struct {
 	Content string
-	// Calls are made as native tool calls.
+	// Calls are made as native tool calls. A Signature goes where Gemini puts it.
 	Calls []llm.Call
 	// FinishReason is "stop" by default.
 	FinishReason string
@@ -129,21 +129,30 @@ func (r Reply) write(w io.Writer, call Call) error {
 	if r.Status != 0 && r.Status != http.StatusOK {
 		return json.NewEncoder(w).Encode(openai.ErrorResponse{Error: &openai.APIError{Message: cmp.Or(r.Content, http.StatusText(r.Status))}})
 	}
-	var calls []openai.ToolCall
+	message := map[string]any{"role": openai.ChatMessageRoleAssistant, "content": r.Content}
+	var calls []map[string]any
 	for i, made := range r.Calls {
-		arguments, _ := json.Marshal(map[string]string{"question": made.Question})
-		if made.Arguments != nil {
-			arguments = made.Arguments
-		}
-		calls = append(calls, openai.ToolCall{ID: fmt.Sprint("id", i), Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: made.Tool, Arguments: string(arguments)}})
+		calls = append(calls, toolCall(fmt.Sprint("id", i), made))
 	}
-	return json.NewEncoder(w).Encode(openai.ChatCompletionResponse{
-		Object: "chat.completion",
-		Model:  call.Request.Model,
-		Choices: []openai.ChatCompletionChoice{{
-			Message:      openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: r.Content, ToolCalls: calls},
-			FinishReason: cmp.Or(openai.FinishReason(r.FinishReason), openai.FinishReasonStop),
-		}},
-		Usage: openai.Usage{PromptTokens: llm.Tokens(call.System + call.User), CompletionTokens: llm.Tokens(r.Content)},
+	if calls != nil {
+		message["tool_calls"] = calls
+	}
+	return json.NewEncoder(w).Encode(map[string]any{
+		"object":  "chat.completion",
+		"model":   call.Request.Model,
+		"choices": []any{map[string]any{"message": message, "finish_reason": cmp.Or(r.FinishReason, "stop")}},
+		"usage":   openai.Usage{PromptTokens: llm.Tokens(call.System + call.User), CompletionTokens: llm.Tokens(r.Content)},
 	})
+}
+
+func toolCall(id string, made llm.Call) map[string]any {
+	arguments := made.Arguments
+	if arguments == nil {
+		arguments, _ = json.Marshal(map[string]string{"question": made.Question})
+	}
+	call := map[string]any{"id": id, "type": openai.ToolTypeFunction, "function": openai.FunctionCall{Name: made.Tool, Arguments: string(arguments)}}
+	if made.Signature != "" {
+		call["extra_content"] = map[string]any{"google": map[string]string{"thought_signature": made.Signature}}
+	}
+	return call
 }
