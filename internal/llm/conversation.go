@@ -51,8 +51,8 @@ func (t *conversation) next(parent context.Context) (reply, error) {
 	defer cancel()
 
 	shortenings := 0
+	p := t.prompt()
 	for {
-		p := t.prompt()
 		if p.tokens+p.replyTokens > c.config.ContextTokens {
 			return reply{}, c.errorf("needs about %d tokens for this question, but has %d: give it a larger context, and set model.context_tokens",
 				p.tokens+p.replyTokens, c.config.ContextTokens)
@@ -79,9 +79,12 @@ func (t *conversation) next(parent context.Context) (reply, error) {
 		case failed.cure == shorten && shortenings < maxShortenings:
 			t.limit = p.flexible / 2
 			shortenings++
-			if t.prompt().tokens >= p.tokens {
+			shorter := t.prompt()
+			if shorter.tokens >= p.tokens {
 				return reply{}, failed.public()
 			}
+			p = shorter
+			continue
 		case failed.cure == rephrase:
 			if !t.rephrase(failed.said) {
 				t.refused = true
@@ -91,6 +94,7 @@ func (t *conversation) next(parent context.Context) (reply, error) {
 			t.refused = strings.Contains(failed.said, "tool")
 			return reply{}, failed.public()
 		}
+		p = t.prompt()
 	}
 }
 
