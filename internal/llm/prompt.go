@@ -22,14 +22,21 @@ type Request struct {
 	// User builds the question within budget tokens, as Tokens counts them. It may be called several
 	// times, with less room after a context overflow or for a repair.
 	User func(budget int) string
-	// Schema is a flat JSON Schema of the reply. It is added to System, and enforced where the server can.
+	// Schema is a JSON Schema of the reply, which must be an object. It may nest, and have optional
+	// properties, anyOf and $defs. It is added to System. Only some servers enforce it, so check the reply.
 	Schema json.RawMessage
+	// SchemaShown says that System already describes the reply, so that Schema is not added to it.
+	SchemaShown bool
 	// MaxTokens caps the reply, without thinking. The default is 1,024.
 	MaxTokens int
 
 	// turns, if set, takes the place of User.
 	turns func(budget int) []openai.ChatCompletionMessage
 	tools []openai.Tool
+	// signatures has an entry, which may be empty, for each tool call in turns.
+	signatures []string
+	// wantsObject says that the reply will be read as a JSON object.
+	wantsObject bool
 }
 
 const (
@@ -67,8 +74,6 @@ func Tokens(text string) int {
 // prompt is a Request made to fit.
 type prompt struct {
 	messages    []openai.ChatCompletionMessage
-	tools       []openai.Tool
-	schema      json.RawMessage
 	replyTokens int
 	// tokens counts all messages, and flexible those that can shrink: the question and the examples.
 	tokens, flexible int
@@ -97,7 +102,7 @@ func compose(req Request, corrections []correction, room, limit int) prompt {
 
 	fixed := size(head...) + size(tail...)
 	for _, tool := range req.tools {
-		fixed += callTokens(tool.Function.Name, tool.Function.Description+toolParameters)
+		fixed += callTokens(tool.Function.Name, tool.Function.Description+string(encode(tool.Function.Parameters)))
 	}
 	budget := min(room-fixed, limit)
 	var question []openai.ChatCompletionMessage
@@ -117,7 +122,7 @@ func compose(req Request, corrections []correction, room, limit int) prompt {
 		}
 		head, flexible = append(head, turn...), flexible+size(turn...)
 	}
-	return prompt{messages: slices.Concat(head, question, tail), tools: req.tools, schema: req.Schema, tokens: fixed + flexible, flexible: flexible}
+	return prompt{messages: slices.Concat(head, question, tail), tokens: fixed + flexible, flexible: flexible}
 }
 
 // systemText spells the schema out, because servers that enforce one seldom show it to the model.
@@ -126,7 +131,12 @@ func systemText(req Request) string {
 	if json.Compact(&schema, req.Schema) != nil {
 		return req.System
 	}
-	return strings.TrimSpace(req.System + "\n\nReply with one JSON object and nothing else. Its JSON Schema:\n" + schema.String())
+	// OpenAI refuses its JSON mode unless a message has the word JSON.
+	text := req.System + "\n\nReply with one JSON object and nothing else."
+	if !req.SchemaShown {
+		text += " Its JSON Schema:\n" + schema.String()
+	}
+	return strings.TrimSpace(text)
 }
 
 func message(role, content string) openai.ChatCompletionMessage {
