@@ -138,6 +138,8 @@ type ColumnCard struct {
 	// Values are the most frequent, first; MoreValues says that there are others.
 	Values     []string `json:"values,omitempty"`
 	MoreValues bool     `json:"more_values,omitempty"`
+	// Personal says that its values are such as e-mail addresses, and so are not sampled.
+	Personal bool `json:"personal,omitempty"`
 	// Totals are the values whose rows are counted in other rows too, with "" for a blank. Overlaps may be.
 	Totals   []string `json:"totals,omitempty"`
 	Overlaps []string `json:"overlaps,omitempty"`

@@ -23,7 +23,7 @@ type Task struct {
 	// The rest is for agents with tables. Reading, where the rules made one, is about Table.
 	Table   string   `json:"table,omitempty"`
 	Reading *Reading `json:"reading,omitempty"`
-	// ByModel says that a model planned the task, and so should write its SQL too.
+	// ByModel has a model write a combine step's SQL. A table agent uses its model only where there is no Reading.
 	ByModel bool `json:"by_model,omitempty"`
 	// Merge says that the rows will be merged with other agents', so they must end with a column of
 	// totals (OpSum), of extremes (OpMin, OpMax), or with a sum and a count (OpAverage).

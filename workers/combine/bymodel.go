@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/yoriai/yoriai/internal/lang"
-	"github.com/yoriai/yoriai/internal/llm"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
 	"github.com/yoriai/yoriai/workers/internal/duckengine"
@@ -23,12 +22,9 @@ const maxJoins = 16
 // mistake is why a statement that runs would give wrong figures, in words for the model.
 type mistake struct{ error }
 
-func (w *workspace) byModel(ctx context.Context, env workers.Env, question string, hidden bool) (subjects.Result, error) {
-	return tabular.Write(ctx, w, env, question, hidden, func(result *subjects.Result) error {
+func (w *workspace) byModel(ctx context.Context, env workers.Env, task subjects.Task, hidden bool) (subjects.Result, error) {
+	return tabular.Write(ctx, w, env, task, hidden, func(result *subjects.Result) error {
 		err := w.review(ctx, result)
-		if ctx.Err() != nil {
-			return llm.Stop(ctx.Err())
-		}
 		if _, quotesKeys := errors.AsType[mistake](err); quotesKeys && hidden {
 			return errors.New("the keys of a join repeat, or differ in type; add up each side by its key first, and compare the keys as text")
 		}
@@ -43,9 +39,6 @@ func (w *workspace) review(ctx context.Context, result *subjects.Result) error {
 		return err
 	}
 	read := w.tablesIn(query)
-	if len(read) == 0 {
-		return errors.New("the statement reads none of the tables; take every figure from them")
-	}
 	joins := joinsIn(query, nil, nil)
 	matchesInSubquery := len(query.Find(func(n node) bool { return n.Text("class") == "SUBQUERY" && n.Text("subquery_type") != "SCALAR" })) > 0
 	unchecked := len(joins) > maxJoins || (len(read) > 1 && (len(joins) == 0 || matchesInSubquery))

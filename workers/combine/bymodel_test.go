@@ -134,6 +134,41 @@ func TestRepeatedKeysThatMultiplyNothingAreLeftAlone(t *testing.T) {
 	}
 }
 
+func TestUnlikeMagnitudesAndBalancesOfTwoDatesAreNotAdded(t *testing.T) {
+	held := func(name, about string) subjects.Input {
+		made := input(name, "product:text::label,held:integer:台:balance", `["TV",4],["fan",7]`)
+		made.About = about
+		return made
+	}
+	dated := func(name, day string) subjects.Input {
+		return input(name, "day:date,product:text::label,held:integer:台:balance", fmt.Sprintf(`[%q,"TV",4],[%[1]q,"fan",7]`, day))
+	}
+	task := taskOf(
+		input("actual", "product:text::label,yen:integer:円:amount", `["TV",3000],["fan",1000]`),
+		input("plan", "product:text::label,thousands:integer:千円:amount", `["TV",2],["fan",1]`),
+		held("before", "Stock in March 2023"), held("after", "Stock in April 2023"), held("depot", "The depot's stock in April 2023"),
+		dated("first", "2023-03-31"), dated("second", "2023-04-30"))
+	for statement, want := range map[string]string{
+		"SELECT product, yen + thousands FROM actual JOIN plan USING (product)":                 "multiply those in 千円 by 1000",
+		"SELECT product, yen / thousands FROM actual JOIN plan USING (product)":                 "multiply those in 千円 by 1000",
+		"SELECT sum(n) FROM (SELECT yen AS n FROM actual UNION ALL SELECT thousands FROM plan)": "multiply those in 千円 by 1000",
+		"SELECT product, b.held + a.held FROM before b JOIN after a USING (product)":            "is a balance",
+		"SELECT (SELECT sum(held) FROM before) + (SELECT sum(held) FROM after)":                 "is a balance",
+		"SELECT sum(held) FROM (FROM before UNION ALL FROM after)":                              "is a balance",
+		"SELECT product, sum(held) FROM (FROM first UNION ALL FROM second) GROUP BY 1":          "is a balance",
+		"SELECT product, f.held + s.held FROM first f JOIN second s USING (product)":            "is a balance",
+		"SELECT product, yen - thousands * 1000 FROM actual JOIN plan USING (product)":          "",
+		"SELECT product, a.held - b.held FROM before b JOIN after a USING (product)":            "",
+		"SELECT product, a.held + d.held FROM after a JOIN depot d USING (product)":             "",
+		"SELECT day, sum(held) FROM (FROM first UNION ALL FROM second) GROUP BY 1":              "",
+	} {
+		env, _ := writing(t, "fail", statement)
+		if _, err := ask(t.Context(), env, task); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", statement, err, want)
+		}
+	}
+}
+
 func TestAComputedColumnDoesNotBorrowAUnit(t *testing.T) {
 	result, err := written(t, "WITH k AS (SELECT amount // 100 AS amount FROM sales) SELECT sum(amount) AS total FROM k")
 	if err != nil {
@@ -154,7 +189,7 @@ func TestTheModelSeesABoundedSummaryAndRepairsItsJoin(t *testing.T) {
 		t.Fatalf("%d calls, %v", len(calls), err)
 	}
 	wantTable(t, result, "", `[450]`)
-	if prompt := calls[0].User; len(prompt) > 2000 || !strings.Contains(prompt, "5000 rows: about large") || !strings.Contains(calls[1].User, "GROUP BY") {
+	if prompt := calls[0].User; len(prompt) > 2000 || !strings.Contains(prompt, "5,000 rows: about large") || !strings.Contains(calls[1].User, "GROUP BY") {
 		t.Errorf("asked %s\nand then %s", prompt, calls[1].User)
 	}
 }

@@ -35,7 +35,7 @@ func (a agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, er
 	defer w.Close()
 	hidden := slices.ContainsFunc(task.Inputs, func(input subjects.Input) bool { return input.Hidden })
 	result, err := a.join(ctx, w, task, hidden)
-	result.Hidden = hidden
+	result.Hidden = result.Hidden || hidden
 	for _, t := range w.tables {
 		if t.truncated && err == nil {
 			result.Warnings = append(result.Warnings, subjects.Warning{Code: subjects.CodeTruncated, Message: w.l.Sprintf(
@@ -52,7 +52,7 @@ func (a agent) join(ctx context.Context, w *workspace, task subjects.Task, hidde
 	}
 	asking, cancel := llm.Share(ctx)
 	defer cancel()
-	written, cause := w.byModel(asking, a.env, task.Question, hidden)
+	written, cause := w.byModel(asking, a.env, task, hidden)
 	if cause == nil || ctx.Err() != nil || a.env.Model.Required() {
 		return written, cause
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/freesql"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
-	"github.com/yoriai/yoriai/workers/internal/tabular"
 )
 
 var keepUnit = strings.Fields("sum min max avg median any_value round abs + -")
@@ -64,7 +64,7 @@ func (t tracer) of(expression node) origin {
 		}
 	}
 	kept := agreed(found)
-	kept.role = tabular.RoleAfter(kept.role, strings.ToLower(expression.Text("function_name")))
+	kept.role = freesql.RoleAfter(kept.role, strings.ToLower(expression.Text("function_name")))
 	if expression.Text("class") == "WINDOW" {
 		// A window repeats its figure on each of its rows.
 		kept.role = ""

@@ -171,7 +171,7 @@ func (w *workspace) Dialect() tabular.Dialect {
 
 func (w *workspace) Schema(context.Context) (schema tabular.Schema, _ error) {
 	for _, t := range w.tables {
-		card := subjects.TableCard{Name: t.name, Comment: fmt.Sprintf("%d rows: %s", t.rows, t.about)}
+		card := subjects.TableCard{Name: t.name, Comment: grouped(t.rows) + " rows: " + t.about}
 		for _, c := range t.columns {
 			card.Columns = append(card.Columns, subjects.ColumnCard{Column: c.Column})
 		}

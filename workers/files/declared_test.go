@@ -29,7 +29,7 @@ func withMetrics(t *testing.T, csv string, declarations declared.Declarations, e
 func sumOf(t *testing.T, agent workers.Agent, metric string) (subjects.Result, string) {
 	t.Helper()
 	reading := &subjects.Reading{Measures: []subjects.Measure{{Op: subjects.OpSum, Column: subjects.Metric{Name: metric}.Column()}}}
-	result, err := agent.Ask(t.Context(), subjects.Task{Question: "売上は?", Reading: reading, ByModel: true})
+	result, err := agent.Ask(t.Context(), subjects.Task{Question: "売上は?", Reading: reading})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func sumOf(t *testing.T, agent workers.Agent, metric string) (subjects.Result, s
 	return result, string(rows)
 }
 
-func TestAModelIsShownDeclarationsAndCannotOverruleThem(t *testing.T) {
+func TestAModelIsShownDeclarationsAndOnlyAskedWithoutAReading(t *testing.T) {
 	script := llmtest.Script(t, func(llmtest.Call) llmtest.Reply {
 		return llmtest.Reply{Content: `{"missing": "", "sql": "SELECT SUM(quantity * price) FROM sales"}`}
 	})
@@ -50,8 +50,11 @@ func TestAModelIsShownDeclarationsAndCannotOverruleThem(t *testing.T) {
 		Where:   map[string]string{"sales": "store <> 'Test'"},
 		Metrics: map[string]declared.Metric{"revenue": {SQL: "SUM(quantity * price)", Synonyms: []string{"売上"}}},
 	}, workers.Env{Model: model})
-	if _, rows := sumOf(t, agent, "revenue"); rows != "[[0.3]]" {
-		t.Errorf("got %s", rows)
+	if _, rows := sumOf(t, agent, "revenue"); rows != "[[0.3]]" || len(script.Calls()) > 0 {
+		t.Errorf("got %s after %d calls", rows, len(script.Calls()))
+	}
+	if _, err := agent.Ask(t.Context(), subjects.Task{Question: "売上は?"}); err == nil || !strings.Contains(err.Error(), "WHERE store <> 'Test'") {
+		t.Errorf("got %v", err)
 	}
 	for _, want := range []string{"only its rows WHERE store <> 'Test'", "Metric: revenue, 売上 = SUM(quantity * price)"} {
 		if prompt := script.Calls()[0].User; !strings.Contains(prompt, want) {

@@ -18,7 +18,7 @@ import (
 
 // Dialect is DuckDB's.
 func Dialect() tabular.Dialect {
-	return tabular.Dialect{Name: "DuckDB", Day: "CAST(%s AS DATE)", Month: "substr(CAST(%s AS VARCHAR), 1, 7)", Unhidden: "main.%s", Failure: "error('unsound')"}
+	return tabular.Dialect{Name: "DuckDB", Day: "CAST(%s AS DATE)", Month: "substr(CAST(%s AS VARCHAR), 1, 7)"}
 }
 
 // Settings bound an engine.

@@ -32,6 +32,9 @@ func (p patterns) match(name string) bool {
 
 var standard = &Dialect{lineEnds: "\n\r"}
 
+// DuckDB is how DuckDB splits SQL. It refuses no names, since that engine's guard uses its own parser.
+var DuckDB = &Dialect{escapeStrings: true, dollarQuotes: true, nestedComments: true, lineEnds: "\n\r"}
+
 // SQLite is the dialect of SQLite 3.
 var SQLite = &Dialect{
 	brackets:   true,

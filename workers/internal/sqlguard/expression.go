@@ -13,13 +13,15 @@ const (
 	Symbol  = Kind(symbol)  // any other byte
 )
 
-// Token is a piece of an expression.
+// Token is a piece of an expression or a statement.
 type Token struct {
 	Kind Kind
 	// Text is as it was written, except that a Quoted name has lost its quotes.
 	Text string
 	// Spaced says that a space or a comment stood before it.
 	Spaced bool
+	// Start and End are its place in a statement that Tokens split.
+	Start, End int
 }
 
 // Is reports whether the token is this symbol, or this keyword in any case.
@@ -27,6 +29,22 @@ func (t Token) Is(text string) bool { return t.Kind != Quoted && lowerASCII(t.Te
 
 // IsName reports whether the token could name a table, a column or a function.
 func (t Token) IsName() bool { return t.Kind == Word || t.Kind == Quoted }
+
+// Tokens splits a statement as the engine would, and drops its comments.
+func (d *Dialect) Tokens(statement string) ([]Token, error) {
+	if err := CheckText(statement); err != nil {
+		return nil, err
+	}
+	split, err := d.tokens(statement)
+	tokens := make([]Token, len(split))
+	for i, t := range split {
+		if t.kind != quoted {
+			t.text = statement[t.start:t.end]
+		}
+		tokens[i] = Token{Kind: Kind(t.kind), Text: t.text, Spaced: i > 0 && split[i-1].end < t.start, Start: t.start, End: t.end}
+	}
+	return tokens, err
+}
 
 // Expression splits standard SQL that is to stand inside a statement, and drops its comments. Names may
 // also be in backquotes. It refuses what would reach out of the brackets that it is put in, and
@@ -49,7 +67,7 @@ func Expression(text string) ([]Token, error) {
 			next.text = text[:size]
 		}
 		if next.kind != none {
-			tokens = append(tokens, Token{Kind(next.kind), next.text, spaced})
+			tokens = append(tokens, Token{Kind: Kind(next.kind), Text: next.text, Spaced: spaced})
 		}
 		spaced = next.kind == none
 		text = text[size:]

@@ -43,6 +43,8 @@ type ColumnOptions struct {
 	Unit string        `yaml:"unit"`
 	// Totals are the values whose rows add up others. An empty list says that there are none.
 	Totals *[]string `yaml:"totals"`
+	// Sample says whether its values may be on the card and in prompts. Unset, they may unless they are personal.
+	Sample *bool `yaml:"sample"`
 }
 
 const (
@@ -145,7 +147,7 @@ func (a *agent) wholeCard(ctx context.Context) (subjects.Card, error) {
 func (a *agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, error) {
 	if task.SQL != "" {
 		result, err := a.run(ctx, task.SQL)
-		result.Hidden = a.options.HideValues
+		result.Hidden = a.options.HideValues || a.hasPersonal(result)
 		return result, err
 	}
 	// A file that has just changed may have other totals.
@@ -158,10 +160,10 @@ func (a *agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, e
 	var result subjects.Result
 	var err error
 	switch {
-	case a.env.Model != nil && (task.ByModel || task.Reading == nil):
-		result, err = a.byModel(ctx, card, task)
 	case task.Reading != nil:
 		result, err = a.byReading(ctx, card, task)
+	case a.env.Model != nil:
+		result, err = a.byModel(ctx, card, task)
 	default:
 		return subjects.Result{Status: subjects.ResultNeedsInput, Text: lang.Language(task.Language).Pick(
 			"ルールでは、この質問をこのエージェントの表に当てはめられません。", "The rules cannot fit this question to this agent's tables.")}, nil
@@ -169,7 +171,7 @@ func (a *agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, e
 	if err == nil {
 		result.Covers, err = a.coversNow(ctx, card, task)
 	}
-	result.Hidden = a.options.HideValues
+	result.Hidden = result.Hidden || a.options.HideValues || a.hasPersonal(result)
 	return result, a.told(err, result.SQL)
 }
 

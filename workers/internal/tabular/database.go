@@ -114,10 +114,6 @@ type Dialect struct {
 	// UpperCase says that a bare name stands for its upper case, and Reserved which more cannot be bare.
 	UpperCase bool
 	Reserved  []string
-	// Unhidden, in which %s is a table, names it even inside a WITH clause of the same name.
-	Unhidden string
-	// Failure is an expression that fails a statement, only if a row comes to it.
-	Failure string
 	// Advice is lines that tell a model how this engine differs from others.
 	Advice string
 }

@@ -49,6 +49,7 @@ func (a *agent) describe(ctx context.Context) (subjects.Card, error) {
 	if err := declaring.bind(ctx); err != nil {
 		return card, err
 	}
+	dropPersonal(&card)
 	a.defined.Store(declaring.definitions)
 	return card, nil
 }
@@ -160,6 +161,7 @@ func (s *survey) run(ctx context.Context) {
 		if column.Role == subjects.RoleLabel && (column.Type == subjects.TypeText || column.Type == subjects.TypeInteger) {
 			s.findValues(ctx, column)
 		}
+		s.withholdPersonal(column)
 	}
 	s.findFlags()
 	s.findVoid()
@@ -262,6 +264,18 @@ func (s *survey) findEmpties(ctx context.Context) {
 			column.Empties = found.Rows[0][i].String() != "0"
 		}
 	}
+}
+
+func isFigure(column *subjects.ColumnCard) bool {
+	return column.Role != subjects.RoleLabel && column.Role != subjects.RoleTime
+}
+
+// rowsSQL is a table's rows, with a total that is printed twice only once.
+func rowsSQL(table *subjects.TableCard) string {
+	if table.Repeats {
+		return "(SELECT DISTINCT * FROM " + tableSQL(table) + ") " + sqlguard.QuoteName(table.Name)
+	}
+	return tableSQL(table)
 }
 
 func tableSQL(table *subjects.TableCard) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yoriai/yoriai/internal/cards"
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/personal"
 )
 
 // shown returns a card as others may see it.
@@ -44,28 +45,36 @@ func (a *agent) blanked(message, statement string) string {
 	})
 }
 
-// complaint tells a model what to repair in its statement.
-func (a *agent) complaint(problem, statement string) error {
-	if a.options.HideValues {
-		problem = a.blanked(problem, statement)
+// refusal tells a model what to repair. With hides, it quotes only what the model has seen, in known.
+func (a *agent) refusal(problem error, known string, hides bool) error {
+	message := strings.ReplaceAll(problem.Error(), "\n", ". Also, ")
+	if hides {
+		message = a.blanked(message, known)
 	}
-	return errors.New(problem)
+	return subjects.Errorf(subjects.CodeSQLRefused, "%s", message)
 }
 
-var aboutNames = regexp.MustCompile(`(?i)syntax error|sql syntax|no such|does not exist|not found|unknown column|invalid identifier|ambiguous|group by`)
+var aboutNames = regexp.MustCompile(`(?i)syntax error|sql syntax|no such|does not exist|not found|unknown column|invalid identifier|ORA-009|ambiguous|group by`)
 
 // told returns an error as a model may hear it. One that is met on the way through the rows may quote them.
 func (a *agent) told(err error, statement string) error {
-	if err == nil || !a.options.HideValues {
-		return err
-	}
+	return a.toldWith(err, statement, a.options.HideValues)
+}
+
+// toldWith is told, where hides says whether the rows must be kept from the model. Personal values always are.
+func (a *agent) toldWith(err error, statement string, hides bool) error {
 	cause, typed := errors.AsType[*subjects.Error](err)
-	if !typed {
+	if !typed || !hides && cause.Code != subjects.CodeSQLError {
 		return err
 	}
 	told := *cause
-	if told.Message = a.blanked(cause.Message, statement); cause.Code == subjects.CodeSQLError && !aboutNames.MatchString(cause.Message) {
+	switch {
+	case !hides:
+		told.Message = personal.Masked(cause.Message)
+	case cause.Code == subjects.CodeSQLError && !aboutNames.MatchString(cause.Message):
 		told.Message = "the statement failed on some row; check its casts and functions"
+	default:
+		told.Message = a.blanked(cause.Message, statement)
 	}
 	return &told
 }

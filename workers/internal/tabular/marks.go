@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/freesql"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
 )
 
@@ -33,7 +33,7 @@ func (c *compiler) warnOfMarks(ctx context.Context) (warnings []subjects.Warning
 		switch at := found.Rows[0][0]; {
 		case !at.IsNull():
 			example := ""
-			if written := marks.Written[values[int(figureOf(at))]]; !c.options.HideValues {
+			if written := marks.Written[values[int(figureOf(at))]]; !c.options.HideValues && !column.Personal {
 				example = c.language.Sprintf("(「%s」など)", ", such as %q", written)
 			}
 			warnings = append(warnings, subjects.Warning{Code: subjects.CodeValuesMarked, Message: c.language.Sprintf(
@@ -46,10 +46,11 @@ func (c *compiler) warnOfMarks(ctx context.Context) (warnings []subjects.Warning
 }
 
 // warnOfMarksIn is for a model's statement, whose rows cannot be told.
-func (a *agent) warnOfMarksIn(statement string, l lang.Language) (warnings []subjects.Warning) {
-	words := sqlguard.Words(statement)
+func (a *agent) warnOfMarksIn(statement *freesql.Statement, l lang.Language) (warnings []subjects.Warning) {
 	for _, marks := range a.schema.Load().Marks {
-		if slices.Contains(words, strings.ToLower(marks.Table)) && slices.Contains(words, strings.ToLower(marks.Column)) {
+		if statement.Uses(func(t *subjects.TableCard, c *subjects.ColumnCard) bool {
+			return t.Name == marks.Table && c.Name == marks.Column
+		}) {
 			warnings = append(warnings, mayBeMarked(marks.Column, l))
 		}
 	}

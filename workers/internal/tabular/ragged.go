@@ -85,7 +85,7 @@ func (c *compiler) warnOfGaps(ctx context.Context) ([]subjects.Warning, error) {
 		return nil, nil
 	}
 	labels, _ := things(c.table, date.Name)
-	if c.options.HideValues {
+	if c.options.HideValues || slices.ContainsFunc(labels, isPersonal) {
 		labels = nil
 	}
 	present, err := c.datesPresent(ctx, date, labels)

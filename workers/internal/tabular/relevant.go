@@ -29,8 +29,13 @@ func (o Options) guidance(question string, budget int) string {
 	for _, example := range o.Examples {
 		lines = append(lines, fmt.Sprintf("Example: %s\n%s\n", lang.Normalize(example.Question), strings.TrimSpace(example.SQL)))
 	}
-	if len(lines) == 0 {
-		return ""
+	return fitting(question, lines, budget)
+}
+
+// fitting joins all the lines if they fit, in an order that does not depend on the question. Otherwise it takes the likeliest.
+func fitting(question string, lines []string, budget int) string {
+	if all := strings.Join(lines, ""); all == "" || llm.Tokens(all) <= budget {
+		return all
 	}
 	return strings.Join(terms.Likeliest(question, lines, budget, llm.Tokens), "")
 }
@@ -53,10 +58,7 @@ func metricsFor(card subjects.Card, question string, budget int) string {
 		definition := strings.Join(strings.Fields(metric.Definition), " ")
 		lines = append(lines, fmt.Sprintf("Metric: %s = %s%s\n", strings.Join(names, ", "), definition, comment(notes...)))
 	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(terms.Likeliest(question, lines, budget, llm.Tokens), "")
+	return fitting(question, lines, budget)
 }
 
 // cascadeHints name the rows that go with those which a table's condition leaves out.
@@ -78,7 +80,7 @@ func (d Dialect) schemaFor(tables []subjects.TableCard, question, about string, 
 	describe := func(order []int, samples int) (text string, whole bool) {
 		left := budget
 		for n, i := range order {
-			definition := d.definition(&tables[i], question, samples)
+			definition := d.definition(&tables[i], samples)
 			if left -= llm.Tokens(definition); left < 0 && n > 0 {
 				return text, false
 			}
@@ -96,9 +98,9 @@ func (d Dialect) schemaFor(tables []subjects.TableCard, question, about string, 
 		}
 	}
 	for i, table := range tables {
-		words[i] = lang.Spoken(table.Name) + " " + d.definition(&tables[i], question, 0)
+		words[i] = lang.Spoken(table.Name) + " " + d.definition(&tables[i], 0)
 		for _, column := range table.Columns {
-			words[i] += " " + lang.Spoken(column.Name)
+			words[i] += " " + lang.Spoken(column.Name) + " " + strings.Join(namedIn(question, column), " ")
 		}
 	}
 	names := make([]string, len(tables))

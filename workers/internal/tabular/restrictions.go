@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
@@ -110,10 +109,4 @@ func (c *compiler) saysWhichThings(r restriction) bool {
 		column := c.wide.Column(name)
 		return column != nil && meaning.IsFigure(column)
 	})
-}
-
-// followsDeclarations reports whether a task's reading rests on a metric, or on a table's condition.
-func (a *agent) followsDeclarations(card subjects.Card, task subjects.Task) bool {
-	c := a.newCompiler(&card, tableOf(card, task.Table), *task.Reading, lang.English)
-	return len(c.metrics)+len(c.restrictions) > 0 || len(c.reading.Related) > 0 && len(c.defined.conditions) > 0
 }

@@ -27,7 +27,7 @@ func (s *survey) findTotals(ctx context.Context) {
 				column.Overlaps = overlapping(s.table, column)
 			}
 		}
-		if len(column.Values) > 0 && len(column.Totals) == len(column.Values) && s.declared(s.table, column).Totals == nil {
+		if len(column.Values) > 0 && !column.Personal && len(column.Totals) == len(column.Values) && s.declared(s.table, column).Totals == nil {
 			column.Totals = nil
 		}
 		if column.Role == subjects.RoleLabel && len(column.Values) > 1 {
