@@ -12,7 +12,9 @@ import (
 	"github.com/yoriai/yoriai/internal/golden"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/agenttest"
+	"github.com/yoriai/yoriai/workers/internal/oracledb/oracletest"
 	"github.com/yoriai/yoriai/workers/internal/tabular"
+	"github.com/yoriai/yoriai/workers/oracle"
 )
 
 // A case is a question and then its SQL. After the question may come "| FROM TO" for its dates, and "| merge OPERATION".
@@ -92,6 +94,27 @@ func TestAMistakeGoesBackAndItsRepairIsTheAnswer(t *testing.T) {
 		}
 		if result, err := model.ask(t, agent, task, c.mistake); err == nil || result.Rows != nil {
 			t.Errorf("%s: a mistake that was never repaired gave %v", c.question, result.Rows)
+		}
+	}
+}
+
+func TestProbesAreWrittenInOraclesSQL(t *testing.T) {
+	model := newWriter(t)
+	server := oracletest.Start(t, "go-ora", `
+		CREATE TABLE orders (id NUMBER(9), shipping_fee NUMBER(9), PRIMARY KEY (id));
+		CREATE TABLE items (order_id NUMBER(9), product VARCHAR2(9), FOREIGN KEY (order_id) REFERENCES orders (id));
+		INSERT INTO orders VALUES (1, 500), (2, 300);
+		INSERT INTO items VALUES (1, 'Fan'), (1, 'Fan'), (2, 'Desk');`)
+	agent := closedLater(t, agenttest.Must(t)(oracle.New(oracle.Config{Connection: server.Config()}, model.env)))
+	const fees = "SELECT SUM(shipping_fee) FROM orders o JOIN items i ON i.order_id = o.id WHERE product = "
+	for statement, want := range map[string]string{
+		fees + "'Desk'": "rows: 300",
+		fees + "'Fan'":  "the join repeats rows of orders",
+		fees + "'fan'":  "its values are 'Fan', 'Desk'",
+		"SELECT product FROM items FETCH FIRST 2 ROWS ONLY": "take out the LIMIT",
+	} {
+		if got := shown(model.ask(t, agent, subjects.Task{Question: "What was paid?"}, statement)); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s", statement, got)
 		}
 	}
 }

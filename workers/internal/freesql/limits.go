@@ -99,7 +99,12 @@ func (s *Statement) cuts(ctx context.Context, q *sqltree.Query, count int) (bool
 		// If it was cut before the limit, the result says so itself.
 		return false, nil
 	}
-	raised := s.tree.Edited(q.Body, []sqltree.Edit{{Span: q.Limit.Count.Span, Text: fmt.Sprintf(" %d ", count+1)}})
+	higher := sqltree.Edit{Span: q.Limit.Count.Span, Text: strconv.Itoa(count + 1)}
+	if higher.Start == higher.End {
+		// FETCH FIRST ROW ONLY has no number.
+		higher.Text += " "
+	}
+	raised := s.tree.Edited(q.Body, []sqltree.Edit{higher})
 	rows, err := s.ask(ctx, s.with(q, q.Body, nil)+raised, count+1)
 	return len(rows.Rows) > count || rows.Truncated, err
 }

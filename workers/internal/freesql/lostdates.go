@@ -84,8 +84,8 @@ func (s *Statement) checkPeriodFound(ctx context.Context, filters []dateFilter, 
 		if exists, err := s.tableHas(ctx, table, within); err != nil {
 			return err
 		} else if exists {
-			problem = fmt.Errorf("the tests of %s find none of the rows of %s: ask for those dates too, as the column writes them (%s)",
-				quoted(column.Name), dates.Spans(lang.English, period), column.Time.Format)
+			problem = fmt.Errorf("the tests of %s find none of the rows of %s: ask for those dates too, as in %s",
+				quoted(column.Name), dates.Spans(lang.English, period), within)
 		}
 	}
 	return problem

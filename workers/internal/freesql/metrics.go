@@ -10,7 +10,10 @@ import (
 	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
+	"github.com/yoriai/yoriai/workers/internal/sqltree"
 )
+
+var voidWords = lexicon.Class("asks-void")
 
 func namesOf(metric subjects.Metric) []string {
 	if metric.Hidden {
@@ -72,14 +75,14 @@ func (s *Statement) metricsAsked() (asked []subjects.Metric) {
 	return asked
 }
 
-// usedBy returns the tables' own columns that a metric's expression has.
-func (s *Statement) usedBy(metric subjects.Metric) (columns []*subjects.ColumnCard) {
+// columnsOf returns the tables' own columns for the names that a metric's expression or condition has.
+func (s *Statement) columnsOf(metric subjects.Metric, names []string) (columns []*subjects.ColumnCard) {
 	table := meaning.TableNamed(s.source.Card, metric.Table)
 	if table == nil {
 		return nil
 	}
 	wide := meaning.Widen(s.source.Card, table)
-	for _, name := range metric.Uses {
+	for _, name := range names {
 		if hop, own := wide.Origin(name); hop >= 0 {
 			columns = append(columns, wide.Hops[hop].Table.Column(own))
 		} else {
@@ -89,9 +92,30 @@ func (s *Statement) usedBy(metric subjects.Metric) (columns []*subjects.ColumnCa
 	return columns
 }
 
+// usedBy returns the columns that an aggregate needs, to be a metric. COUNT(*) stands for a count of any.
+func (s *Statement) usedBy(a aggregate, metric subjects.Metric) []*subjects.ColumnCard {
+	if a.of == nil && metric.Op == subjects.OpCount && (len(metric.Uses) == 0 || s.source.Metrics[metric.Name].Of.Bare() != "") {
+		return nil
+	}
+	return s.columnsOf(metric, metric.Uses)
+}
+
+// looksBeyond reports whether the question is about the very rows that a metric leaves out, as one
+// about cancelled orders is, or whether the result shows them apart.
+func (s *Statement) looksBeyond(a aggregate, metric subjects.Metric) bool {
+	tested := s.columnsOf(metric, metric.Tests)
+	isTested := func(e *sqltree.Expr) bool { return e.Card() != nil && slices.Contains(tested, e.Card()) }
+	picks := slices.ContainsFunc(s.comparisons(), func(c comparison) bool {
+		value := lang.Fold(core(c.literal).Name)
+		isAsked := len(s.occurrences(value)) > 0 || voidWords.In(value) && voidWords.In(s.question)
+		return !c.negated && isAsked && slices.ContainsFunc(c.columns, isTested)
+	})
+	return picks || a.is(subjects.OpCount) && slices.ContainsFunc(a.groups, func(group *sqltree.Expr) bool { return sqltree.Any(group.Deep(), isTested) })
+}
+
 // computes returns the route to a metric's table if an aggregate is of its columns, or of most of them.
 func (s *Statement) computes(a aggregate, metric subjects.Metric) route {
-	used := s.usedBy(metric)
+	used := s.usedBy(a, metric)
 	var taken []*subjects.ColumnCard
 	for _, v := range a.values() {
 		if !slices.Contains(used, v.column) && len(used) > 0 || len(v.calls) > 0 {
@@ -118,13 +142,13 @@ func (s *Statement) checkMetric(ctx context.Context, a aggregate, r route, metri
 	if metric.Hidden {
 		name = "a part of the metric that the question names"
 	}
-	for _, column := range s.usedBy(metric) {
+	for _, column := range s.usedBy(a, metric) {
 		if !s.Uses(func(_ *subjects.TableCard, c *subjects.ColumnCard) bool { return c == column }) {
 			return fmt.Errorf("%s leaves out %s: %s is %s", s.tree.Of(a.call.Span), quoted(column.Name), name, metric.Definition)
 		}
 	}
 	condition := s.source.Metrics[metric.Name].Condition
-	if !condition.Present() {
+	if !condition.Present() || s.looksBeyond(a, metric) {
 		return nil
 	}
 	wide := meaning.Widen(s.source.Card, r.table())

@@ -18,7 +18,7 @@ var beyondDates = lexicon.Class("asks-beyond-dates")
 
 // checkPeriods finds a statement that does not keep to the question's dates, or that loses some of their rows.
 func (s *Statement) checkPeriods(ctx context.Context) error {
-	if len(s.task.Periods) == 0 || !s.hasOtherDates() {
+	if len(s.task.Periods) == 0 {
 		return nil
 	}
 	if err := s.checkDatesFound(ctx); err != nil {
@@ -26,6 +26,9 @@ func (s *Statement) checkPeriods(ctx context.Context) error {
 	}
 	if err := s.checkLastDay(ctx); err != nil {
 		return err
+	}
+	if !s.hasOtherDates() || sqltree.Any(s.tree.All(), testsFirstOrLastDate) {
+		return nil
 	}
 	tested := s.testedDates()
 	// A span, such as from hiring to leaving, overlaps a period without either end being in it.
@@ -97,6 +100,12 @@ func testsDate(e *sqltree.Expr) bool {
 		return !hasColumn(side) || side.Kind == sqltree.Subquery || nearestAggregates(side) != nil
 	}
 	return e.Is("=", "<", "<=", ">", ">=", "in", "between", "like", "glob", "ilike") && hasTime(e) && slices.ContainsFunc(e.Args, isBound)
+}
+
+// testsFirstOrLastDate is true of MIN(day) >= '2025-01-01', which needs the rows of every date.
+func testsFirstOrLastDate(e *sqltree.Expr) bool {
+	isExtreme := func(call *sqltree.Expr) bool { return call.Is("min", "max") && hasTime(call) }
+	return testsDate(e) && slices.ContainsFunc(nearestAggregates(e.Args[0]), isExtreme) && !slices.ContainsFunc(e.Args[1:], hasColumn)
 }
 
 // timeColumns returns those of a table that are among some columns, themselves or by a part of their date.

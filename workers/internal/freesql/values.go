@@ -126,7 +126,7 @@ func hasColumn(e *sqltree.Expr) bool {
 
 // hasTime reports whether an expression uses a date, or a label that is a period.
 func hasTime(e *sqltree.Expr) bool {
-	return sqltree.Any(e.Deep(), func(e *sqltree.Expr) bool { return isTime(e) })
+	return sqltree.Any(e.Deep(), isTime)
 }
 
 func isTime(e *sqltree.Expr) bool {

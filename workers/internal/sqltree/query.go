@@ -1,6 +1,8 @@
 package sqltree
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/yoriai/yoriai/workers/internal/sqlguard"
@@ -119,11 +121,28 @@ func (p *parser) clauses(s *Select) {
 			name := strings.ToLower(p.name().Text)
 			p.expect("as")
 			s.windows[name] = p.window()
+			for _, key := range s.windows[name].Partition {
+				if p.err == nil && hasWindow(key) {
+					p.fail(errors.New("a window cannot be partitioned by another"))
+				}
+			}
 		}
 	}
 	if p.take("qualify") {
 		s.Qualify = p.expression()
 	}
+}
+
+// hasWindow looks at the compared value of a CASE once only, since the tree has not been bounded yet.
+func hasWindow(e *Expr) bool {
+	seen := map[*Expr]bool{}
+	var search func(e *Expr) bool
+	search = func(e *Expr) bool {
+		isNew := !seen[e]
+		seen[e] = true
+		return isNew && (e.Over != nil || slices.ContainsFunc(e.children(), search))
+	}
+	return search(e)
 }
 
 func (p *parser) items(s *Select) {

@@ -198,11 +198,15 @@ func (r *resolver) expression(e *Expr, s *Select) {
 	if e == nil || r.err != nil {
 		return
 	}
+	// The value that a CASE compares is met once for each WHEN, and a named window once for each use.
+	if e.size > 0 {
+		r.count(e.size)
+		return
+	}
 	if e.Over != nil && s.windows[e.Over.base] != nil {
 		e.Over.Partition = s.windows[e.Over.base].Partition
 	}
-	// The value that a CASE compares is met once for each WHEN.
-	if e.Kind == Subquery && e.size == 0 {
+	if e.Kind == Subquery {
 		r.query(e.Query, s, s.Query.Visible)
 	}
 	if e.Kind == Column {

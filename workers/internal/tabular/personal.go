@@ -16,15 +16,17 @@ const shownRows = 200
 // Of another column, such as one of notes, it takes only those that are.
 func (s *survey) withholdPersonal(column *subjects.ColumnCard) {
 	sample := s.declared(s.table, column).Sample
-	if sample != nil && *sample {
+	if sample != nil {
+		// The values of one that is turned off may still show that it holds dates, so they go last.
+		column.Personal = !*sample
 		return
 	}
 	others := slices.DeleteFunc(slices.Clone(column.Values), personal.In)
 	// A column called email may only say whether to send any.
 	isYesOrNo := len(others) > 0 && !slices.ContainsFunc(others, func(v string) bool { return !yesValue.Is(lang.Fold(v)) && !noValue.Is(lang.Fold(v)) })
-	byName := (personal.IsName(column.Name) || personal.IsName(logicalName(column))) && !isYesOrNo && column.Flag == nil
+	byName := (personal.IsName(column.Name) || personal.IsName(logicalName(column))) && !isYesOrNo
 	byForm := 2*len(others) < len(column.Values)
-	if column.Personal = sample != nil || byName && !isFigure(column) || byForm; column.Personal {
+	if column.Personal = byName && !isFigure(column) || byForm; column.Personal {
 		// The name of a row of totals is nobody's, and must still be left out of sums.
 		others = slices.DeleteFunc(others, func(v string) bool { return !lang.IsTotal(v) })
 	}
@@ -38,6 +40,7 @@ func dropPersonal(card *subjects.Card) {
 	for _, table := range card.Tables {
 		for i := range table.Columns {
 			if column := &table.Columns[i]; column.Personal {
+				column.MoreValues = column.MoreValues || len(column.Values) > 0
 				column.Values, column.OfTotals, column.Void = nil, nil, nil
 			}
 		}
@@ -66,7 +69,8 @@ func (a *agent) hasPersonal(result subjects.Result) bool {
 			}
 		}
 		hasForm := func(row []subjects.Cell) bool { return !row[i].IsNumber() && personal.In(row[i].String()) }
-		if isPersonal || !isAllowed && slices.ContainsFunc(result.Rows[:min(len(result.Rows), shownRows)], hasForm) {
+		isDate := column.Type == subjects.TypeDate || column.Type == subjects.TypeTimestamp || column.Role == subjects.RoleTime
+		if isPersonal || !isAllowed && !isDate && slices.ContainsFunc(result.Rows[:min(len(result.Rows), shownRows)], hasForm) {
 			return true
 		}
 	}
