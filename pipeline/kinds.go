@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ type kind struct {
 	// check finds unknown keys without needing any variable.
 	check func(config.Agent) error
 	open  func(*process, config.Agent) (workers.Agent, config.Common, error)
+	// keys is the struct that its own keys decode into.
+	keys reflect.Type
 	// writesSQL says that its workers use the model.
 	writesSQL bool
 	// onNATS says that the source itself is reached through the server.
@@ -41,6 +44,7 @@ func (k kind) throughNATS() kind {
 func kindOf[C any](writesSQL bool, open func(*process, config.Agent, C) (workers.Agent, error)) kind {
 	return kind{
 		writesSQL: writesSQL,
+		keys:      reflect.TypeFor[C](),
 		check:     func(a config.Agent) error { return a.Check(&config.Common{}, new(C)) },
 		open: func(p *process, a config.Agent) (workers.Agent, config.Common, error) {
 			var own C
@@ -89,7 +93,7 @@ var kinds = map[string]kind{
 	"genie": kindOf(false, func(p *process, a config.Agent, c genie.Config) (workers.Agent, error) {
 		c.Workspace.ResolvePaths(a.Path)
 		common, _ := a.Decode(new(genie.Config)) // it has just been decoded
-		c.Described = common.Description != ""
+		c.Described, c.Period = common.Description != "", common.Period
 		return genie.New(c, p.env(a), p.journal, p.Logger)
 	}),
 	"databricks_vector": kindOf(false, func(p *process, a config.Agent, c databricksvector.Config) (workers.Agent, error) {
@@ -102,10 +106,21 @@ var kinds = map[string]kind{
 }
 
 func (p *process) env(a config.Agent) workers.Env {
+	// A fault in the dimensions is reported when the configuration is loaded.
+	shared, _ := p.cfg.Shared()
 	return workers.Env{
 		Name: a.Name, Model: p.model, Embedder: p.cfg.Embedder, Calendar: p.cfg.Calendar(), Timezone: p.cfg.Timezone(),
-		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify, Place: a.Place,
+		HasEmbedding: p.cfg.HasEmbedding(), CacheDir: p.CacheDir, Notify: p.Notify, Place: a.Place, Dimensions: shared.Dimensions,
 	}
+}
+
+// Schema returns the JSON Schema of yoriai.yaml, for editors.
+func Schema() ([]byte, error) {
+	keys := map[string]reflect.Type{}
+	for name, k := range kinds {
+		keys[name] = k.keys
+	}
+	return config.Schema(keys)
 }
 
 func checkKind(a config.Agent) error {

@@ -34,7 +34,7 @@ func (s *section) leaders(t derive.Table, d plan.Derivation) string {
 	for ranked < len(t.Keys)-1 && slices.Contains(d.Within, ranked) {
 		ranked++
 	}
-	phrase := s.ranking(s.phrase(t, by.Index), t.Keys[ranked].Name, d.Limit, by.Descending, t.Tied)
+	phrase := s.ranking(s.phrase(t, by.Index), s.label(t.Keys[ranked].Name), d.Limit, by.Descending, t.Tied)
 	if periods := s.part.Periods; t.Paired {
 		later := derive.Later(periods)
 		phrase = s.l.Sprintf("%[2]sから%[3]sにかけて%[1]s", "%[1]s, %[3]s against %[2]s", phrase, periods[1-later].Label, periods[later].Label)
@@ -47,7 +47,16 @@ func (s *section) leaders(t derive.Table, d plan.Derivation) string {
 	for _, row := range t.Rows {
 		names = append(names, s.l.Sprintf("%s(%s)", "%s (%s)", lang.Markdown(keyName(row.Keys)), s.amount(row.Figures[by.Index], t.Columns[by.Index].Unit)))
 	}
-	return s.l.Sprintf("%sは %s%s です。", "%s: %s%s.", phrase, s.l.List(names), s.partOf(by.Index).qualifiers(t.Rows[0].Period, merge.Figure{}))
+	lead := s.l.Sprintf("%sは %s%s です。", "%s: %s%s.", phrase, s.l.List(names), s.partOf(by.Index).qualifiers(t.Rows[0].Period, merge.Figure{}))
+	if figure := d.Figures[by.Index]; figure.Op == subjects.OpShare && len(figure.Within) == 0 && len(t.Rows) > 1 {
+		together := named{Figure: merge.Figure{Inexact: true}}
+		for _, row := range t.Rows {
+			together.NullDecimal = decimal.NewNullDecimal(together.Decimal.Add(row.Figures[by.Index].Decimal))
+		}
+		s.addFact("share", subjects.Column{Name: t.Columns[figure.Of].Name, Unit: "%"}, together)
+		lead += s.l.Sprintf("合わせて全体の %s です。", " Together they are %s of the total.", s.amount(together.Figure, "%"))
+	}
+	return lead
 }
 
 // breakdown words a table of groups: what it is, its total, and how two groups compare.
@@ -59,7 +68,7 @@ func (s *section) breakdown(t derive.Table, d plan.Derivation) []string {
 		}
 	}
 	for _, key := range t.Keys {
-		keys = append(keys, key.Name)
+		keys = append(keys, s.label(key.Name))
 	}
 	phrase := s.l.Sprintf("%[2]s別の%[1]s", "%s by %s", s.l.List(figures), strings.Join(keys, s.l.Pick("・", " and ")))
 	sentences := []string{s.subject(phrase) + s.l.Sprintf("です(%s件)。", " (rows: %s).", grouped(len(s.table.Rows)))}

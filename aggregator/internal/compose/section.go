@@ -26,7 +26,9 @@ type section struct {
 
 	// flawed holds the periods, by index, whose figures lack some days or a source. With no periods
 	// there is the one index 0.
-	flawed  map[int]bool
+	flawed map[int]bool
+	// failed holds those of them that lack more than the days which no source has.
+	failed  map[int]bool
 	hasData bool
 	table   *subjects.Rows
 	facts   []subjects.Fact
@@ -60,6 +62,7 @@ func succeeded(result subjects.Result) bool {
 func (s *section) check() {
 	s.flawed = map[int]bool{}
 	s.checkResults()
+	s.failed = maps.Clone(s.flawed)
 	s.checkCoverage()
 	s.nameGaps()
 }
@@ -117,9 +120,14 @@ func (s *section) buildFigures() {
 			Part: p.part, Sources: p.usable(), Alone: len(p.tasks) == 1, Covers: p.allCovers(), Calendar: in.Calendar, Language: s.l,
 		})
 		err = cmp.Or(err, failed)
-		part := derive.Part{Table: p.merged, By: p.part.Reading.By, Covers: p.wholeCovers(), Flawed: maps.Clone(p.flawed)}
+		part := derive.Part{Table: p.merged, By: p.part.Reading.By, Covers: p.wholeCovers(), Flawed: maps.Clone(p.flawed), Failed: p.failed}
 		if len(p.tasks) == 1 && p.tasks[0].Reading != nil {
 			part.Ranked, part.Thresholds = p.tasks[0].Reading.Rank != nil, len(p.tasks[0].Reading.Thresholds)
+		}
+		for i, result := range p.results {
+			if !succeeded(result) {
+				part.Lost = append(part.Lost, p.tasks[i])
+			}
 		}
 		in.Parts = append(in.Parts, part)
 		if len(in.Periods) == 0 {
@@ -239,7 +247,7 @@ func (s *section) showList(list subjects.Rows, tied bool) {
 	count := grouped(len(list.Rows))
 	s.lead = s.l.Sprintf("該当するのは%s件です。", "Rows found: %s.", count)
 	if rank := s.part.Reading.Rank; rank != nil && rank.Limit > 0 {
-		s.lead = s.subject(s.ranking(rank.Column, s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
+		s.lead = s.subject(s.ranking(s.label(rank.Column), s.l.Pick("行", "row"), rank.Limit, rank.Descending, tied)) + s.l.Pick("です。", ":")
 	} else if list.Truncated {
 		s.lead = s.l.Sprintf("最初の%s件です。", "These are the first %s rows.", count)
 	}

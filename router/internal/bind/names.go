@@ -12,7 +12,7 @@ import (
 
 // allowedSources returns the tables that the Query may draw on.
 func (b *binder) allowedSources() []meaning.Source {
-	all := meaning.Sources(b.Cards)
+	all := meaning.MetricSources(b.Cards)
 	if len(all) == 0 {
 		b.unfit("クエリに答えられる表がありません。", "There is no table that could answer a query.")
 	}
@@ -43,10 +43,11 @@ func isTable(source meaning.Source, name string) bool {
 
 // namesTable is isTable, but also takes another case, and "sales" for sales_2022.
 func namesTable(source meaning.Source, name string) bool {
-	if isTable(source, name) || strings.EqualFold(name, source.Table.Name) {
+	if isTable(source, name) || strings.EqualFold(name, source.Table.Name) || source.StandsFor(name) {
 		return true
 	}
-	return lang.Spoken(name) == meaning.Stem(source.Table.Name) && lang.Spoken(name) != ""
+	spoken := lang.Spoken(name)
+	return spoken != "" && spoken == meaning.Stem(source.Table.Name)
 }
 
 // columnsNamed returns the columns of a source's wide table that a name can mean. Its own come before
@@ -87,10 +88,12 @@ func (b *binder) columnsNamed(source meaning.Source, wide *meaning.Wide, name st
 func (b *binder) settleNames(sources []meaning.Source) {
 	names := query.Names(b.query)
 	for _, name := range names {
-		spellings := spellingsOf(name, sources)
+		var spellings []string
 		// A column's exact name comes before another word for something declared.
 		if declared := b.Declared().Named(name); declared == name || declared != "" && len(ownersOf(name, sources)) == 0 && !slices.ContainsFunc(sources, isCalledTable(name)) {
 			spellings = []string{declared}
+		} else if !query.IsGrain(name) {
+			spellings = spellingsOf(name, sources)
 		}
 		switch {
 		case query.IsGrain(name), len(spellings) == 0:

@@ -70,6 +70,8 @@ type Doubt struct {
 	AsksFigure bool
 	// Analyses says that it has a word such as "best" or 別, whatever that is said of.
 	Analyses bool
+	// TwoSides says that it asks for things under different conditions, so that it may be two questions.
+	TwoSides bool
 	// Unknown are the words that no table knows.
 	Unknown []string
 
@@ -138,11 +140,11 @@ func (a attempt) parser(f *meaning.Family) *parser {
 }
 
 // Read returns the best readings of q that bind, or else the doubt that came nearest to one. With no
-// tables among the cards it returns neither.
+// tables among the cards it reads only a question that names a metric, and returns neither for any other.
 func (r *Reader) Read(q Question, in bind.Input) ([]Match, *Doubt) {
 	sources := meaning.Sources(in.Cards)
 	if len(sources) == 0 {
-		return nil, nil
+		return r.readAsked(q, in)
 	}
 	a := r.attempt(q, in)
 	if match, found := a.readAbsence(sources); found {
