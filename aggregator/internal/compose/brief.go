@@ -7,22 +7,23 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/yoriai/yoriai/aggregator/internal/vouch"
+	"github.com/yoriai/yoriai/aggregator/internal/figurecheck"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
 
 // What a brief may hold, in characters.
 const (
-	briefSize = 2000
+	briefSize = 2400
 	briefLine = 240
 	briefCell = 60
 )
 
 // Briefs says what a model may know of each section, in order, as plain text of bounded size. What
-// matters most comes first, so the end may be clipped. Facts have placeholders such as {f1}, and what
-// can be cited has a mark such as [1]. Later rounds change neither.
+// matters most comes first, so the end may be clipped. Facts and cells have placeholders such as {f1}
+// and {c2}, and what can be cited has a mark such as [1]. Later rounds change none of them.
 func (d *Draft) Briefs() []string {
 	briefs := make([]string, len(d.sections))
 	for i, sources := range d.sources() {
@@ -38,7 +39,7 @@ func inert(text string, limit int) string {
 	return lang.Clip(unbracket.Replace(lang.Normalize(lang.Clip(text, 2*limit))), limit)
 }
 
-func (s *section) brief(sources []vouch.Source) string {
+func (s *section) brief(sources []figurecheck.Source) string {
 	lines := []string{"Agents: " + inert(s.agents(), briefLine)}
 	var questions []string
 	for _, task := range s.tasks {
@@ -50,7 +51,7 @@ func (s *section) brief(sources []vouch.Source) string {
 		return strings.Join(append(lines, "Asked: "+inert(strings.Join(questions, " / "), briefLine), s.hiddenStanding()), "\n")
 	}
 	lines = append(lines, "Asked: "+inert(strings.Join(questions, " / "), briefLine), "Status: "+inert(s.standing(), 2*briefLine))
-	text := strings.Join(lines, "\n")
+	text := strings.Join(append(lines, s.reading()...), "\n")
 	for i, source := range sources {
 		// Each source has an equal share of what is left, but a few in full are worth more than many in shreds.
 		left := briefSize - utf8.RuneCountInString(text) - 1
@@ -60,6 +61,22 @@ func (s *section) brief(sources []vouch.Source) string {
 		text += "\n" + summarize(source, min(left, max(left/(len(sources)-i), briefLine)))
 	}
 	return text
+}
+
+// reading says what was computed, so that a model can tell whether that is what was asked.
+func (s *section) reading() []string {
+	var lines []string
+	if q := s.part.Query; q != nil {
+		words := query.Wording{Language: s.l, Calendar: s.in.Clock.Calendar, Call: s.label}
+		lines = append(lines, "Read as: "+inert(words.Question(*q), briefLine))
+	}
+	if len(s.readAs) > 0 {
+		lines = append(lines, "Dates and filters: "+inert(strings.Join(s.readAs, "; "), briefLine))
+	}
+	if d := s.part.Derivation; d != nil && len(d.Definitions) > 0 {
+		lines = append(lines, "Definitions: "+inert(strings.Join(d.Definitions, "; "), 2*briefLine))
+	}
+	return lines
 }
 
 // hiddenStanding says only whether there are rows, and what their columns are called.
@@ -112,7 +129,7 @@ func (s *section) standing() string {
 
 // summarize gives a source in at most room characters. Only a passage is cut inside a line, since
 // half of a number is another number.
-func summarize(source vouch.Source, room int) string {
+func summarize(source figurecheck.Source, room int) string {
 	text := source.Mark() + " " + inert(source.Name, min(room/2, briefLine))
 	add := func(line string) bool {
 		fits := utf8.RuneCountInString(text)+1+utf8.RuneCountInString(line) <= room
@@ -129,27 +146,43 @@ func summarize(source vouch.Source, room int) string {
 		add(fmt.Sprintf("%s = %s (%s)", fact.Placeholder(), inert(fact.Shown, briefCell), inert(strings.Join(about, ", "), 2*briefCell)))
 	}
 	table := source.Table
-	if len(table.Rows) == 0 {
+	if len(table.Rows) == 0 || repeatsFacts(source) {
 		return text
 	}
 	columns := table.Columns[:min(len(table.Columns), shownColumns)]
 	cells := make([]string, len(columns))
 	for i, column := range columns {
-		if cells[i] = inert(column.Name, briefCell); column.Unit != "" {
-			cells[i] += " (" + inert(column.Unit, briefCell) + ")"
-		}
+		cells[i] = inert(column.Name, briefCell)
 	}
 	add(fmt.Sprintf("Table (rows: %s, columns: %d), from its start:", grouped(max(len(table.Rows), table.TotalRows)), len(table.Columns)))
 	if !add(lang.Clip(strings.Join(cells, " | "), max(room/2, briefCell))) {
 		return text
 	}
-	for _, row := range table.Rows {
+	for r, row := range table.Rows {
 		for i := range columns {
 			cells[i] = cmp.Or(inert(row[i].String(), briefCell), nullCell)
+			if placeholder := source.Placeholder(r, i); placeholder != "" {
+				cells[i] = placeholder + " = " + inert(source.Show(r, i), briefCell)
+			}
 		}
 		if !add("| " + strings.Join(cells, " | ")) {
 			break
 		}
 	}
 	return text
+}
+
+// repeatsFacts reports whether a table has nothing but the source's facts and their periods.
+func repeatsFacts(source figurecheck.Source) bool {
+	for _, row := range source.Table.Rows {
+		for _, cell := range row {
+			isFact := func(fact figurecheck.Fact) bool {
+				return cell.String() == fact.Value.String() || cell.String() == fact.Of
+			}
+			if !cell.IsNull() && !slices.ContainsFunc(source.Facts, isFact) {
+				return false
+			}
+		}
+	}
+	return len(source.Facts) > 0
 }

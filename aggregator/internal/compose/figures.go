@@ -29,7 +29,7 @@ func (s *section) showFigures(t derive.Table) {
 		s.showNoRows(d)
 		return
 	}
-	s.hasData, s.table = true, &out.Rows
+	s.hasData, s.table, s.inexact = true, &out.Rows, out.inexact
 
 	var sentences []string
 	switch {

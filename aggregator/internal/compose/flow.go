@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yoriai/yoriai/aggregator/internal/vouch"
+	"github.com/yoriai/yoriai/aggregator/internal/figurecheck"
 	"github.com/yoriai/yoriai/internal/graph"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/nodes"
@@ -129,7 +129,7 @@ func (d *flowDraft) finish(state workflow.State) string {
 				d.data = append(d.data, plain(message.Content))
 			}
 		}
-		if vouch.Summary(last.Content, d.in.Question.Question, vouch.Source{Passage: strings.Join(d.data, "\n")}) != nil {
+		if figurecheck.Summary(last.Content, d.in.Question.Question, figurecheck.Source{Passage: strings.Join(d.data, "\n")}) != nil {
 			d.lack(subjects.CodeFigureUnchecked, d.l.Pick("以下の文章には、どのエージェントの回答とも照合できない数値があります。",
 				"The text below has a figure that could not be matched to any agent's answer."))
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/yoriai/yoriai/subjects"
 )
 
-// provenance says how the question was read, with absolute dates, and who answered. covers are the dates of its first figure.
-func (s *section) provenance(covers []subjects.Period) string {
+// conditions say how the question was read, with absolute dates. covers are the dates of its first figure.
+func (s *section) conditions(covers []subjects.Period) []string {
 	var conditions []string
 	if len(s.part.Periods) > 0 {
 		conditions = append(conditions, dates.Spans(s.l, s.part.Periods...))
@@ -28,6 +28,11 @@ func (s *section) provenance(covers []subjects.Period) string {
 		}
 		conditions = slices.Concat(conditions, s.otherConditions(), s.balanceDates())
 	}
+	return conditions
+}
+
+// provenance says how the question was read, and who answered.
+func (s *section) provenance(conditions []string) string {
 	how := map[string]string{
 		plan.ByRules: s.l.Pick("(ルールで計画)", " (planned by rules)"),
 		plan.ByModel: s.l.Pick("(モデルで計画)", " (planned by a model)"),

@@ -30,6 +30,8 @@ type section struct {
 	hasData bool
 	table   *subjects.Rows
 	facts   []subjects.Fact
+	// inexact has the columns of table that hold quotients.
+	inexact map[int]bool
 	// emptyTable has the columns of a table without rows.
 	emptyTable *subjects.Rows
 	// parts are this section, and after it those of the other parts of its Query. They have no text of their own.
@@ -38,6 +40,8 @@ type section struct {
 	merged merge.Table
 	// lead says the figures in words, body shows them, and footer says where they come from.
 	lead, body, footer string
+	// readAs are the dates and the filters that the question was taken to mean.
+	readAs []string
 	// stressed are the figures that any other wording of lead must keep.
 	stressed []string
 }
@@ -98,7 +102,8 @@ func (s *section) build(parts []*section) {
 		s.tasks, s.results = append(s.tasks, other.tasks...), append(s.results, other.results...)
 	}
 	if anyUsable {
-		s.footer = s.provenance(covers)
+		s.readAs = s.conditions(covers)
+		s.footer = s.provenance(s.readAs)
 		s.nameDeleted()
 	}
 }

@@ -1,7 +1,7 @@
 package compose
 
 import (
-	"github.com/yoriai/yoriai/aggregator/internal/vouch"
+	"github.com/yoriai/yoriai/aggregator/internal/figurecheck"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -12,7 +12,7 @@ func (s *section) checkedText(result subjects.Result) string {
 	if result.Text == "" || len(result.Columns) == 0 || result.Agent == plan.Combiner {
 		return result.Text
 	}
-	fault := vouch.Summary(result.Text, result.Question, s.rowsOf(result))
+	fault := figurecheck.Summary(result.Text, result.Question, s.rowsOf(result))
 	if fault == nil {
 		return result.Text
 	}

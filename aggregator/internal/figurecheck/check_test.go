@@ -1,4 +1,4 @@
-package vouch
+package figurecheck
 
 import (
 	"encoding/json"
@@ -91,10 +91,11 @@ func TestAFigureBelongsToItsRowAndColumn(t *testing.T) {
 		},
 		wrongOwner: {
 			"Tokyo holds 95 and Osaka 120.", "There are 95 in Tokyo.", "Tokyo and Osaka hold 95 and 120.", "Tokyo leads, with 95.", "Tokyo leads. It holds 95.",
-			"Tokyo sold {f1}.", "Sales were a million yen.", "Tokyo has 120 returns.", "Osaka holds 20 units.", "Tokyo holds 3 units in stock.", "Osaka is 1st.",
+			"Tokyo sold {f1}.", "Sales were a million yen.", "Tokyo has 120 returns.", "Osaka holds 20 units.", "Tokyo holds 3 units in stock.",
 			"Tokyo's 95 beat Osaka's 120.",
 		},
-		wrongKind:      {"The total stock is 120.", "The highest stock is 95.", "Average sales were {f1}.", "Tokyo's stock rose by 120.", "Osaka has the most, at 95."},
+		wrongKind:      {"The total stock is 120.", "Average sales were {f1}.", "Tokyo's stock rose by 120."},
+		wrongRank:      {"Osaka is 1st.", "The highest stock is 95.", "Osaka has the most, at 95."},
 		wrongDirection: {"Osaka (95) is higher than Tokyo (120).", "Osakaは95個で、Tokyoの120個を上回ります。"},
 	})
 }
@@ -121,10 +122,10 @@ func TestARiseIsNotAFall(t *testing.T) {
 			"2022年は2021年より{f3}少なく、{f5}でした。", "2021年の{f1}から2022年の{f2}へ、25%減りました。", "2021年は2022年を80円上回りました。",
 		},
 		wrongDirection: {
-			"Sales rose by {f3}.", "Sales rose from {f2} to {f1}.", "2021 was 80 yen lower than 2022.", "The change was +25%.", "Sales rose in 2022, to {f2}.",
+			"Sales rose by {f3}.", "2021 was 80 yen lower than 2022.", "The change was +25%.", "Sales rose in 2022, to {f2}.",
 			"売上は25%増加しました。", "2021 was 25% higher than 2022.",
 		},
-		wrongOwner: {"Sales were {f1} in 2022.", "Sales fell by {f3} to {f1}.", "2021年は240円でした。"},
+		wrongOwner: {"Sales were {f1} in 2022.", "Sales fell by {f3} to {f1}.", "Sales rose from {f2} to {f1}.", "2021年は240円でした。"},
 		wrongKind:  {"Sales in 2022 were {f3}.", "Sales fell by {f2}.", "Sales fell to {f3}."},
 	})
 }

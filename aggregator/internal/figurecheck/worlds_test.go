@@ -1,4 +1,4 @@
-package vouch_test
+package figurecheck_test
 
 import (
 	"encoding/json"
@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yoriai/yoriai/aggregator/internal/vouch"
+	"github.com/yoriai/yoriai/aggregator/internal/figurecheck"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -19,7 +19,7 @@ type world struct {
 	*rand.Rand
 	ja       bool
 	question string
-	sources  []vouch.Source
+	sources  []figurecheck.Source
 	// names and values are the rows, as a writer would call them.
 	names  []string
 	values []float64
@@ -63,7 +63,7 @@ func (w *world) table(key, measure string, keys []string) {
 	if w.unit == "%" {
 		unit = "%"
 	}
-	source := vouch.Source{Number: 1, Name: "ledger", Rows: len(keys)}
+	source := figurecheck.Source{Number: 1, Name: "ledger", Rows: len(keys)}
 	source.Table.Columns = []subjects.Column{{Name: key}, {Name: measure, Unit: unit}}
 	second := w.IntN(2) == 0
 	if second {
@@ -76,14 +76,14 @@ func (w *world) table(key, measure string, keys []string) {
 		}
 		source.Table.Rows = append(source.Table.Rows, row)
 	}
-	w.sources, w.extra = []vouch.Source{source}, map[string]float64{}
+	w.sources, w.extra = []figurecheck.Source{source}, map[string]float64{}
 	w.phrasings = strings.ReplaceAll(w.phrasings, "<m>", measure)
 }
 
 func (w *world) fact(slot, name string, value float64, unit, of string) {
 	s := &w.sources[0]
 	fact := subjects.Fact{Name: name, Value: json.Number(strconv.FormatFloat(value, 'f', 6, 64)), Unit: unit, Column: s.Table.Columns[1].Name, Of: of}
-	s.Facts, w.extra[slot] = append(s.Facts, vouch.Fact{Fact: fact, Number: len(s.Facts) + 1, Shown: fact.Value.String()}), value
+	s.Facts, w.extra[slot] = append(s.Facts, figurecheck.Fact{Fact: fact, Number: len(s.Facts) + 1, Shown: fact.Value.String()}), value
 }
 
 func (w *world) maybeTotal() {
@@ -181,7 +181,7 @@ func (w *world) passages() {
 		form := w.say(pick(w.Rand, "%sの消費電力は%.0fWで、重さは%dkgです。", "%s: 消費電力 %.0f W、質量 %d kg\n"), pick(w.Rand, "The %s draws %.0f W and weighs %d kg. ", "%s: %.0f watts, %d kg\n"))
 		lines = append(lines, fmt.Sprintf(form, w.names[i], value, 8+w.IntN(30)))
 	}
-	w.sources = []vouch.Source{
+	w.sources = []figurecheck.Source{
 		{Number: 1, Name: "models.md", Passage: strings.Join(lines, "")},
 		{Number: 2, Name: "care.md", Passage: w.say("フィルターは2週間ごとに掃除します。保証は5年です。", "Clean the filter every 2 weeks. The warranty lasts 5 years.")},
 	}

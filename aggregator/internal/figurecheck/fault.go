@@ -1,4 +1,4 @@
-package vouch
+package figurecheck
 
 import "github.com/yoriai/yoriai/internal/lang"
 
@@ -22,9 +22,11 @@ var (
 	notFound       = reason{"結果にない数値があります", "it has a number that is not in the results"}
 	unknownDate    = reason{"結果にない日付があります", "it has a date that is not in the results"}
 	unknownCode    = reason{"結果にない型番や表現があります", "it has a code, a fraction or a multiple that is not in the results"}
+	unknownName    = reason{"結果にない名前があります", "it has a name that is not written so in the results"}
 	wrongUnit      = reason{"数値の単位か桁が違います", "it gives a figure the wrong unit or scale"}
 	wrongOwner     = reason{"別の行・期間・項目の数値を使っています", "it gives a figure to the wrong row, period or column"}
 	wrongKind      = reason{"合計・平均・差などの取り違えがあります", "it calls a figure a total, an average, an extreme or a change that it is not"}
+	wrongRank      = reason{"最大・最小や順位が違います", "it calls a row the highest, the lowest or the next, and the row is not"}
 	wrongDirection = reason{"増減や符号が逆です", "it has a direction or a sign the wrong way round"}
 	wrongCitation  = reason{"数値が、引用した出典にありません", "it has a figure that is not in the source that it cites"}
 	uncited        = reason{"出典のない文があります", "it has a statement that cites no source"}

@@ -1,4 +1,4 @@
-package vouch_test
+package figurecheck_test
 
 import (
 	"flag"
@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yoriai/yoriai/aggregator/internal/vouch"
+	"github.com/yoriai/yoriai/aggregator/internal/figurecheck"
 )
 
 var (
@@ -216,7 +216,7 @@ func TestCorruptedFiguresAreCaughtAndRightOnesPass(t *testing.T) {
 	kinds := append(slices.Sorted(maps.Keys(corruptions)), madeUpTotal, derivedPercentage, reversed)
 	r, tallies := rand.New(rand.NewPCG(*seed, 0)), map[string]tally{}
 	judge := func(w *world, text string, right bool, groups ...string) {
-		_, fault := vouch.Wording(text, w.question, w.sources)
+		_, fault := figurecheck.Wording(text, w.question, w.sources)
 		for _, group := range groups {
 			count := tallies[group]
 			if count.all++; fault != nil {

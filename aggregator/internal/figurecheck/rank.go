@@ -1,0 +1,285 @@
+package figurecheck
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// standing is a cell in the order of its column. side is +1 from the highest down, and -1 from the lowest up.
+type standing struct {
+	cell *figure
+	side int
+}
+
+// ranking is what a word such as "highest", "second" or "top 3" says.
+type ranking struct {
+	side int
+	// The row's place must lie from first to last.
+	first, last int
+	// ofChange says that changes are ranked, and direction that only rises or only falls are.
+	ofChange  bool
+	direction int
+}
+
+func isRankWord(t token) bool { return t.extreme() != 0 || t.is(saysPlace) }
+
+// rankingAt reads the word at i with those round it. It returns false for the "highest" of "second highest".
+func (s *sentence) rankingAt(i int, t *table) (ranking, bool) {
+	word, before, after := s.tokens[i], at(s.tokens, s.step(i, -1)), at(s.tokens, s.step(i, 1))
+	r := ranking{side: word.extreme(), first: 1, last: 1}
+	if word.is(saysPlace) {
+		if after.is(saysTo) {
+			// 2番目に多い
+			after = at(s.tokens, i+2)
+		}
+		r.first, _ = strconv.Atoi(word.traits["place"])
+		r.last, r.side = r.first, cmp.Or(after.extreme(), t.source.Ranked, 1)
+		if s.japanese && after.is(saysCompares) {
+			r.side = after.direction()
+		} else if before.extreme() != 0 {
+			r.side = before.extreme()
+		}
+	} else if before.is(saysPlace, saysNext) || after.is(saysPlace) {
+		return r, false
+	}
+	for _, count := range []token{before, after} {
+		if count.kind == quantity && count.figure != nil && (count.figure.origin == ofCount || count.figure.origin == ofQuestion) {
+			r.last = int(count.amount.value.IntPart())
+		}
+	}
+	if r.last == 1 && (before.is(saysAmong) || word.is(saysAmong)) {
+		r.last = (len(t.rows) + 1) / 2
+	}
+	if verb := s.nearest(i, func(t token) bool { return t.is(saysSeveral) }); r.last == 1 && verb > i {
+		r.last = max(len(t.namedIn(s, func(named token) bool { return named.clause == word.clause })), 1)
+	}
+	moves := s.nearest(i, func(t token) bool {
+		return hasDirection(t) && !(t.is(saysCompares) && word.is(saysPlace)) || t.is(saysChange) && !t.is(saysBy)
+	})
+	if hasDirection(word) {
+		moves = i
+	}
+	if moves >= 0 && !s.between(i, moves, func(t token) bool { return t.figure.isLevel() || t.is(saysTo) }) {
+		r.ofChange, r.direction = true, s.tokens[moves].direction()
+	}
+	return r, true
+}
+
+// judgeRank checks the superlative or the place at i. Of several readings, one that is true is enough.
+func (e *evidence) judgeRank(s *sentence, i int) reason {
+	if s.beside(i, saysNot, saysExcept) || at(s.tokens, 0).is(saysExcept) {
+		return sound
+	}
+	fault := sound
+	for _, t := range e.tables {
+		r, isOwn := s.rankingAt(i, t)
+		if !isOwn || len(t.cells) == 0 {
+			continue
+		}
+		readings := t.ranked(s, i, r)
+		if readings == nil && len(e.tables) == len(e.sources) && t.titles[0] != "" && s.nearest(i, token.isName) < 0 && e.strangeSubject(s, s.tokens[i].clause) {
+			fault = unknownName
+		}
+		for _, rows := range readings {
+			if e.holds(t, s, i, r, rows) {
+				return sound
+			}
+			fault = wrongRank
+		}
+	}
+	return fault
+}
+
+// ranked returns each list of tokens that the word at i may be said of: names of rows, or else their figures.
+func (t *table) ranked(s *sentence, i int, r ranking) []group {
+	clause := s.tokens[i].clause
+	isRow := func(named token) bool {
+		return t.namesRow(named) || len(t.rows) == 1 && named.isName() && t.rows[0].has(named.labels)
+	}
+	in := func(clause int) []group {
+		return s.groups(func(named token) bool {
+			return named.clause == clause && isRow(named) && (!named.base || s.tokens[i].is(saysPlace) || s.beside(i, saysRange))
+		})
+	}
+	groups, words := in(clause), s.inClause(clause, isRankWord)
+	if len(groups) == 0 {
+		isCell := func(found token) bool {
+			return found.figure != nil && found.figure.table == t && found.figure.origin == ofCell
+		}
+		if cell := s.nearest(i, isCell); cell >= 0 {
+			return []group{s.listedFigures(cell)}
+		}
+		if s.nearest(i, token.isAmount) >= 0 {
+			return nil
+		}
+		groups = slices.Concat(in(clause-1), in(clause+1))
+	} else if len(words) == len(groups) && len(words) > 1 {
+		return []group{groups[slices.Index(words, i)]}
+	} else if all := slices.Concat(groups...); r.last > r.first && len(words) == 1 && len(all) <= r.last {
+		return []group{all}
+	}
+	next := slices.IndexFunc(groups, func(g group) bool { return g[0] > i })
+	if next < 0 {
+		return groups[max(len(groups)-1, 0):]
+	}
+	// In "Osaka is highest, and Tokyo 80", the later name starts another item.
+	if next > 0 && s.tokens[groups[next][0]].clause == clause && s.between(i, groups[next][0], func(t token) bool { return t.is(saysJoint) }) {
+		return groups[next-1 : next]
+	}
+	return groups[max(next-1, 0) : next+1]
+}
+
+// holds reports whether each of some rows has the place that r gives it.
+func (e *evidence) holds(t *table, s *sentence, i int, r ranking, rows group) bool {
+	r.last = max(r.last, r.first+len(rows)-1)
+	side := r.side * cmp.Or(r.direction, 1)
+	// The lowest of the top three is not the lowest of all, unless the words say of which.
+	if side*t.source.Ranked < 0 && (len(t.rows) == 1 || !s.has(saysWhole, saysWithin)) {
+		return false
+	}
+	for _, j := range rows {
+		cells := t.rankedCells(s, i, j, r)
+		placed := slices.IndexFunc(cells, func(cell *figure) bool {
+			return t.hasPlace(cell, r, s.has(saysWithin) || len(t.namedIn(s, func(token) bool { return true })) == 1)
+		})
+		if placed >= 0 {
+			e.leader = standing{cells[placed], side}
+		} else if len(cells) > 0 || !r.ofChange {
+			return false
+		}
+	}
+	return true
+}
+
+// rankedCells returns the cells of the row at j that the word at i may speak of. The words choose the
+// column by naming it, or else by giving a figure from it.
+func (t *table) rankedCells(s *sentence, i, j int, r ranking) []*figure {
+	if cell := s.tokens[j].figure; cell != nil && (cell.change || !r.ofChange) {
+		return []*figure{cell}
+	}
+	row := t.rowNamed(s, j)
+	if cell := s.tokens[j].figure; cell != nil {
+		row = t.rows[cell.row]
+	}
+	cells := slices.DeleteFunc(slices.Clone(t.cells), func(f *figure) bool {
+		return !f.labels.agree(row) || f.unit == place || r.ofChange && !f.change || !r.ofChange && f.change && f.column >= len(t.heads)
+	})
+	narrow := func(keep func(*figure) bool) bool {
+		kept := slices.DeleteFunc(slices.Clone(cells), func(f *figure) bool { return !keep(f) })
+		if len(kept) > 0 {
+			cells = kept
+		}
+		return len(kept) > 0
+	}
+	if dated := s.nearest(i, func(named token) bool { return named.kind == date && !named.base && !t.namesRow(named) }); dated >= 0 {
+		narrow(func(f *figure) bool { return f.labels.agree(s.tokens[dated].labels) })
+	}
+	measure := s.nearest(i, func(named token) bool { return named.labels[byMeasure] != nil && !named.base })
+	named := measure >= 0 && !s.between(i, measure, token.isAmount) && narrow(func(f *figure) bool { return f.labels.has(s.tokens[measure].labels) })
+	given := s.nearest(j, func(found token) bool { return slices.Contains(cells, found.figure) })
+	switch {
+	case given >= 0 && !r.ofChange:
+		narrow(func(f *figure) bool { return f == s.tokens[given].figure })
+	case !named && !r.ofChange && !slices.ContainsFunc(s.tokens, hasDirection):
+		narrow((*figure).isLevel)
+	}
+	return cells
+}
+
+// hasPlace reports whether a cell has the place that r gives it in its column. With within, it may have
+// that place among only the rows that share one of its labels.
+func (t *table) hasPlace(cell *figure, r ranking, within bool) bool {
+	side := r.side * cmp.Or(r.direction, 1)
+	if r.direction != 0 && cell.size().Sign() != r.direction {
+		return false
+	}
+	scopes := []labels{nil}
+	for _, on := range t.varying {
+		if within && t.dimensions() > 1 {
+			scopes = append(scopes, labels{on: cell.labels[on]})
+		}
+	}
+	return slices.ContainsFunc(scopes, func(scope labels) bool {
+		ahead, level, larger := 0, 0, 0
+		for _, peer := range t.cells {
+			if peer.column != cell.column || !peer.labels.agree(scope) || r.direction != 0 && peer.size().Sign() != r.direction {
+				continue
+			}
+			if order := peer.size().Cmp(cell.size()); order == side {
+				ahead++
+			} else if order == 0 {
+				level++
+			}
+			if peer.size().Abs().Cmp(cell.size().Abs()) == r.side {
+				larger++
+			}
+		}
+		// "The largest gap" is by size, whatever its sign.
+		return ahead < r.last && ahead+level >= r.first || r.ofChange && r.direction == 0 && larger+1 == r.first && !t.isRate(cell)
+	})
+}
+
+func (t *table) isRate(change *figure) bool { return change.unit == percent && t.isGrowth(change) }
+
+// dimensions counts the ways in which rows differ. All parts of the date are one.
+func (t *table) dimensions() int {
+	names := len(slices.DeleteFunc(slices.Clone(t.varying), axis.isDate))
+	return min(names+1, len(t.varying))
+}
+
+// judgeFollowers checks "followed by B and C": B comes right after the last row that was ranked, and C after B.
+func (e *evidence) judgeFollowers(s *sentence, i int) reason {
+	leader := e.leader
+	if leader.cell == nil || leader.cell.table.dimensions() > 1 {
+		return sound
+	}
+	t, clause := leader.cell.table, s.tokens[i].clause
+	if leader.cell.labels.grain() != "" && !leader.cell.change && s.nearest(i, func(t token) bool { return hasDirection(t) && !t.is(saysCompares) }) >= 0 {
+		// "A peak in March, followed by a fall in April" goes by time.
+		return sound
+	}
+	// The followers' own figures say which column is meant.
+	if given := s.nearest(i, func(found token) bool { return slices.Contains(t.cells, found.figure) }); given > i && s.tokens[given].figure.change && leader.cell.change {
+		if same := slices.IndexFunc(t.cells, func(f *figure) bool { return f.row == leader.cell.row && f.column == s.tokens[given].figure.column }); same >= 0 {
+			leader.cell = t.cells[same]
+		}
+	}
+	for n, j := range t.namedIn(s, func(named token) bool { return named.clause == clause && !named.base }) {
+		own := slices.IndexFunc(t.cells, func(f *figure) bool { return f.column == leader.cell.column && f.labels.agree(t.rowNamed(s, j)) })
+		if own < 0 || t.cells[own] == leader.cell || s.between(i, j, isRankWord) {
+			continue
+		}
+		size := t.cells[own].size()
+		skips := slices.ContainsFunc(t.cells, func(f *figure) bool {
+			return f.column == leader.cell.column && f.size().Cmp(size) == leader.side && leader.cell.size().Cmp(f.size()) == leader.side
+		})
+		if size.Cmp(leader.cell.size()) == leader.side || skips && n == 0 {
+			return wrongRank
+		}
+		leader.cell = t.cells[own]
+	}
+	e.leader = leader
+	return sound
+}
+
+// judgeRange checks that "ranged from A to B" gives the two ends of a column.
+func (s *sentence) judgeRange(i int) reason {
+	ends := s.inClause(s.tokens[i].clause, func(t token) bool { return t.figure != nil && t.figure.origin == ofCell })
+	if len(ends) != 2 || s.has(saysExcept, saysSome) || s.beside(i, saysRise, saysFall) {
+		return sound
+	}
+	low, high := s.tokens[ends[0]].figure, s.tokens[ends[1]].figure
+	if low.size().GreaterThan(high.size()) {
+		low, high = high, low
+	}
+	t := low.table
+	// The range may be that of the rows which are left, once some have been named.
+	isWhole := !slices.ContainsFunc(s.text.tokens, func(found token) bool { return found.start < s.start && t.namesRow(found) })
+	isWhole = isWhole && len(t.namedIn(s, func(token) bool { return true })) <= 2 && len(t.namedIn(s, func(named token) bool { return named.kind == date })) == 0
+	lowest, highest := ranking{side: -1, first: 1, last: 1}, ranking{side: 1, first: 1, last: 1}
+	if isWhole && high.table == t && high.column == low.column && (!t.hasPlace(low, lowest, true) || !t.hasPlace(high, highest, true)) {
+		return wrongRank
+	}
+	return sound
+}

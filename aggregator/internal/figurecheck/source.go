@@ -1,0 +1,64 @@
+// Package figurecheck checks a model's text against the results that the model was given.
+//
+// The results become figures, each with labels that say whose it is (evidence.go, table.go). The text
+// becomes tokens (scan.go) and then sentences (sentence.go), in which each number finds the names that
+// it is said of (owner.go). Four things are then judged: numbers (figure.go), rises and falls
+// (direction.go), superlatives (rank.go) and names (names.go). A number passes only if something in the
+// results is that number: nothing passes for being derivable.
+//
+// The vocabulary is in the lexicon's topic "wording".
+package figurecheck
+
+import (
+	"strconv"
+
+	"github.com/yoriai/yoriai/subjects"
+)
+
+// Source is one thing that a statement can cite: a table with its facts, or a passage.
+type Source struct {
+	// Number is unique in the run, and Name is what a reader is shown for it.
+	Number int
+	Name   string
+	// About says what was asked of the source. A model may have written it, so it supports dates,
+	// codes and names, and no quantity.
+	About string
+	// Period names the one period that the table is of, if there is one.
+	Period string
+	// Of gives, by column, the values that its rows were chosen by, which they need not show.
+	Of map[string][]string
+	// Rows is how many rows there are, or 0 if a cap hid that.
+	Rows int
+	// Ranked is +1 if the rows are only the highest of a ranking, and -1 if they are only the lowest.
+	Ranked  int
+	Facts   []Fact
+	Table   subjects.Rows
+	Passage string
+	// CellsBefore is how many cells the run's earlier sources have, so that placeholders are unique.
+	CellsBefore int
+	// Show writes a cell with its unit, for people. Without it, cells have no placeholders.
+	Show func(row, column int) string
+}
+
+// Mark is how a model cites the source.
+func (s Source) Mark() string { return "[" + strconv.Itoa(s.Number) + "]" }
+
+// Placeholder is what a model writes for a cell. It is "" for a cell that is no figure, such as a name or a year.
+func (s Source) Placeholder(row, column int) string {
+	if s.Show == nil || !s.Table.Rows[row][column].IsNumber() || !holdsFigures(s.Table.Columns[column]) {
+		return ""
+	}
+	return "{c" + strconv.Itoa(s.CellsBefore+row*len(s.Table.Columns)+column+1) + "}"
+}
+
+// Fact is a figure that code computed.
+type Fact struct {
+	subjects.Fact
+	// Number is unique in the run.
+	Number int
+	// Shown is the value with its unit, for people.
+	Shown string
+}
+
+// Placeholder is what a model writes for the fact.
+func (f Fact) Placeholder() string { return "{f" + strconv.Itoa(f.Number) + "}" }

@@ -1,0 +1,117 @@
+package figurecheck
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
+	"github.com/yoriai/yoriai/subjects"
+)
+
+// unit is what the word lists say that a spelling means, or a column's own word. It is empty where unknown.
+type unit string
+
+const (
+	percent unit = "%"
+	tenths  unit = "tenths"
+	points  unit = "points"
+	times   unit = "times"
+	place   unit = "place"
+	pieces  unit = "pieces"
+	hours   unit = "hours"
+	// counted is the unit of a column that counts something, and does not say what.
+	counted unit = "counted"
+)
+
+var (
+	unitWords      = lexicon.Class("figure-unit")
+	scaleWords     = lexicon.Class("figure-scale")
+	percentHeading = lexicon.Class("heading-percent")
+	countHeading   = lexicon.Class("heading-count")
+	hoursHeading   = lexicon.Class("heading-hours")
+
+	unitInName = regexp.MustCompile(`\((.+)\)$|_([a-z]{2,3})$`)
+)
+
+// unitNamed returns the unit that the whole of a text spells, or "".
+func unitNamed(spelling string) unit {
+	if !unitWords.Is(spelling) {
+		return ""
+	}
+	return unit(cmp.Or(unitWords.Attribute(spelling, "means"), spelling))
+}
+
+// unitAt reads the unit that text starts with, and says how long it is.
+func unitAt(text string) (unit, int) {
+	start := strings.TrimPrefix(strings.TrimPrefix(text, " "), "-")
+	rest, found := unitWords.CutPrefix(start)
+	if !found {
+		return "", 0
+	}
+	return unitNamed(start[:len(start)-len(rest)]), len(text) - len(rest)
+}
+
+// cutScale takes a word such as 千 or "thousand" from the start of text, and gives its power of ten.
+func cutScale(text string) (rest string, power int32) {
+	start := strings.TrimPrefix(text, " ")
+	rest, found := scaleWords.CutPrefix(start)
+	if !found {
+		return text, 0
+	}
+	scale := strings.TrimSuffix(strings.TrimSuffix(start[:len(start)-len(rest)], " of"), "s")
+	scale = strings.NewReplacer("mn", "million", "bn", "billion").Replace(scale)
+	return rest, int32(len(lang.ParseNumber(scale).String()) - 1)
+}
+
+// unitOf reads a column's unit, and the power of ten in one such as 千円.
+func unitOf(column subjects.Column) (unit, int32) {
+	heading := lang.Fold(column.Name)
+	if column.Unit != "" {
+		rest, power := cutScale(lang.Fold(column.Unit))
+		rest = strings.TrimSpace(rest)
+		return cmp.Or(unitNamed(rest), unit(rest)), power
+	}
+	if m := unitInName.FindStringSubmatch(heading); m != nil {
+		rest, power := cutScale(m[1] + m[2])
+		if named := unitNamed(strings.TrimSpace(rest)); named != "" {
+			return named, power
+		}
+	}
+	switch heading = spaced(heading); {
+	case percentHeading.In(heading):
+		return percent, 0
+	case hoursHeading.In(heading):
+		return hours, 0
+	case countHeading.In(heading) && !rateHeading.In(heading):
+		return counted, 0
+	default:
+		return "", 0
+	}
+}
+
+func spaced(heading string) string { return strings.ReplaceAll(heading, "_", " ") }
+
+// suits reports whether a figure that is in held may be written in u.
+func (u unit) suits(held unit) bool {
+	switch {
+	case u == held:
+		return true
+	case u == times:
+		// In English, things are also counted in times.
+		return held == counted || held == pieces
+	case u == percent || u == place || held == percent || held == times || held == place:
+		return false
+	case u == "" || held == "":
+		return true
+	case held == counted:
+		return u.counts()
+	default:
+		// Whatever has a word of its own, such as crates, can be counted in pieces.
+		return u == pieces && !unitWords.Is(string(held))
+	}
+}
+
+// counts reports whether rows can be counted in u.
+func (u unit) counts() bool { return u == "" || unitWords.Attribute(string(u), "counts") != "" }
