@@ -77,3 +77,14 @@ func TestDataForgesNothingInABrief(t *testing.T) {
 		t.Errorf("got:\n%s", brief)
 	}
 }
+
+func TestABriefSaysWhatTheQuestionWasReadAs(t *testing.T) {
+	runs := recordedRuns(t, "tuning")
+	run := runs[slices.IndexFunc(runs, func(r recordedRun) bool { return r.Question == "2025年の関西の粗利率" })]
+	brief := run.draft().Briefs()[0]
+	for _, want := range []string{"Read as: 2025年の関西の粗利率", "2025-01-01〜2025-12-31", "region = 関西", "gross_profit / revenue"} {
+		if !strings.Contains(brief, want) {
+			t.Errorf("no %q in:\n%s", want, brief)
+		}
+	}
+}

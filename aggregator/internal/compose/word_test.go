@@ -126,3 +126,41 @@ func TestDataPutsNoLinkInTheAnswer(t *testing.T) {
 		t.Errorf("got:\n%s", answer.Text)
 	}
 }
+
+func TestAModelMaySayThatTheResultDoesNotAnswerTheQuestion(t *testing.T) {
+	for reply, want := range map[string]string{
+		"UNANSWERED: It gives sales,\nand not {f1} profit.": "It gives sales, and not (f1) profit",
+		"**UNANSWERED**：利益ではありません":                          "利益ではありません",
+		"UNANSWERED":          "the results do not answer the question",
+		"Sales came to {f1}.": "",
+	} {
+		server := llmtest.Script(t, func(llmtest.Call) llmtest.Reply { return llmtest.Reply{Content: reply} })
+		model, err := llm.New(server.Config())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer model.Close()
+		d := draftOf("Profit", totalRound("east", "1200"))
+		byCode := d.text()
+		objection := d.Word(t.Context(), model)
+		if answer := d.Answer(); objection != want || (answer.Text == byCode) != (want != "") || answer.Usage.Calls != 1 {
+			t.Errorf("%q gave the objection %q, and:\n%s", reply, objection, answer.Text)
+		}
+	}
+}
+
+func TestThePromptEndsWithTheLanguageAndTheQuestion(t *testing.T) {
+	_, english := worded(t, draftOf("Sales", totalRound("east", "1200")), "It was 5.")
+	_, japanese := worded(t, draftOf("売上は？", totalRound("east", "1200")), "{f1}です。")
+	if english[0].System != japanese[0].System || !strings.HasSuffix(english[1].User, "Answer in English.\nQuestion: Sales") {
+		t.Errorf("the model was told:\n%s\n%s", english[1].System, english[1].User)
+	}
+}
+
+func TestCellsOfLaterSourcesHavePlaceholdersOfTheirOwn(t *testing.T) {
+	d := draftOf("Stock", roundOf("east", stockResult("")), roundOf("west", stockResult("")))
+	answer, calls := worded(t, d, "South holds {c8}.")
+	if !strings.Contains(calls[0].User, "| South | {c8} = 95") || !strings.HasPrefix(answer.Text, `South holds 95 \[west\].`) {
+		t.Errorf("the model was told:\n%s\nand the answer is:\n%s", calls[0].User, answer.Text)
+	}
+}

@@ -82,12 +82,7 @@ type statement struct {
 }
 
 func (e *evidence) check(t *text) ([]statement, *Fault) {
-	hasDays := slices.ContainsFunc(e.tables, func(t *table) bool { return len(t.rows) > 0 && t.rows[0][day] != nil })
-	for i, found := range t.tokens {
-		if found.kind == quantity && (found.labels[year] != nil && e.hasDate(found.labels) || found.labels[day] != nil && hasDays) {
-			t.tokens[i].kind = date
-		}
-	}
+	e.settleDates(t)
 	var statements []statement
 	for _, s := range t.sentences() {
 		st := statement{sentence: s}
@@ -122,9 +117,15 @@ func (e *evidence) checkLiterals(st *statement) *Fault {
 		if found.kind == date && !e.hasDate(found.labels) {
 			return st.faultAt(unknownDate, found)
 		}
+		if found.is(saysPast) && e.hasNoChange() && !strings.Contains(e.literal.String(), st.text.written(found)) {
+			return st.faultAt(unknownDate, found)
+		}
 		if found.kind == code && !lexicon.Mentions(e.literal.String(), st.text.written(found)) {
 			return st.faultAt(unknownCode, found)
 		}
+	}
+	if e.changesInterval(st.sentence) {
+		return st.fault(wrongUnit)
 	}
 	if i := e.unknownNameIn(st.sentence); i >= 0 {
 		return st.faultAt(unknownName, st.tokens[i])
@@ -177,6 +178,8 @@ func (e *evidence) checkWords(st *statement) *Fault {
 			return st.faultAt(unknownCode, found)
 		case found.traits["months"] != "":
 			why = e.judgeInterval(found)
+		case found.is(saysOfWholeNext, saysOfWholeLast):
+			why = st.judgePart(i)
 		case isRankWord(found):
 			why = e.judgeRank(st.sentence, i)
 		case found.is(saysNext):
@@ -223,7 +226,11 @@ func (e *evidence) candidates(c claim) ([]*figure, reason) {
 		if !c.keepsUnit(f) {
 			return nil, wrongUnit
 		}
-		return []*figure{f}, sound
+		// Rows that tie may share one placeholder.
+		ties := slices.DeleteFunc(slices.Clone(f.table.cells), func(cell *figure) bool {
+			return f.origin != ofCell || cell == f || cell.column != f.column || !cell.value.Equal(f.value)
+		})
+		return append([]*figure{f}, ties...), sound
 	}
 	var found []*figure
 	why := notFound
@@ -258,7 +265,7 @@ func (e *evidence) match(c claim, cited []*Source) (*figure, reason) {
 		}
 	}
 	switch {
-	case found == nil && c.amount.isAll() && slices.ContainsFunc(e.figures, func(f *figure) bool { return attainmentHeading.In(f.heading) }) && (c.base || c.amount.bound != 0):
+	case found == nil && c.amount.isAll() && slices.ContainsFunc(e.figures, func(f *figure) bool { return attainmentHeading.In(f.heading) }) && (c.base || c.beside(c.at, saysRise, saysFall, saysNot)):
 		return &figure{origin: ofQuestion, value: hundred, unit: percent}, sound
 	case found == nil:
 		return nil, why

@@ -112,6 +112,24 @@ func (t *text) asDate(n lang.Number) labels {
 	}
 }
 
+// settleDates makes a date of each number that may be one, where the evidence has such dates.
+func (e *evidence) settleDates(t *text) {
+	hasDays := slices.ContainsFunc(e.tables, func(t *table) bool { return len(t.rows) > 0 && t.rows[0][day] != nil })
+	hasYears := slices.ContainsFunc(e.figures, func(f *figure) bool { return f.change && !overlap(f.labels[year], f.base[year]) && f.base[year] != nil })
+	for i, found := range t.tokens {
+		if found.kind != quantity {
+			continue
+		}
+		// Where years are compared, "the lowest was 2022" gives no amount.
+		if written := t.written(found); hasYears && bareYear.MatchString(written) {
+			found.labels = labels{year: {written}}
+		}
+		if found.labels[year] != nil && e.hasDate(found.labels) || found.labels[day] != nil && hasDays {
+			t.tokens[i].kind, t.tokens[i].labels = date, found.labels
+		}
+	}
+}
+
 // datesIn returns the parts of all the dates in a label or a heading, and the text that is left.
 func datesIn(label string) (parts labels, rest string) {
 	t := scan(spaced(label), nil)

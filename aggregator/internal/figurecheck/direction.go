@@ -7,6 +7,9 @@ import (
 	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
+// mostComparisons bounds the work on a sentence that compares every row of a large table.
+const mostComparisons = 100
+
 func hasDirection(t token) bool { return t.direction() != 0 }
 
 // directionOf returns the direction that the words give the i-th token: +1, -1 or 0.
@@ -33,7 +36,7 @@ func (s *sentence) callsChange(i int) bool {
 	case before.is(saysBy):
 		return s.nearest(i, hasDirection) >= 0
 	case written == "of" || written == "は" || written == "が":
-		return noun.is(saysChange) || hasDirection(noun) && !noun.is(saysCompares)
+		return noun.is(saysChange) || hasDirection(noun) && !noun.is(saysCompares) && !isTarget(s.text.written(noun))
 	default:
 		return !s.japanese && hasDirection(before) && !before.is(saysCompares, saysOfTarget)
 	}
@@ -47,6 +50,10 @@ func (c claim) reversed(f *figure) bool {
 		}
 		isOwn := func(t token) bool { return t.isName() && overlap(t.labels[on], f.labels[on]) }
 		isBase := func(t token) bool { return t.isName() && overlap(t.labels[on], base) }
+		if f.ratio && c.japanese && c.isPossessive(at(c.tokens, c.at-1)) && isOwn(at(c.tokens, c.at-2)) {
+			// 東京の1.5倍 is taken against 東京.
+			return true
+		}
 		if named := c.nearest(c.at, func(t token) bool { return t.base && (isOwn(t) || isBase(t)) }); named >= 0 {
 			return isOwn(c.tokens[named])
 		}
@@ -101,13 +108,18 @@ func (c claim) judgeChange(f *figure, said int) reason {
 		held = -held
 	}
 	isEnd := c.base || c.isDestination()
-	asChange := said != 0 || written != 0 || c.beside(c.at, saysChange, saysNot)
+	// "Sales were 80" gives a level. Elsewhere the figure may take its verb from another clause, as in "followed by Osaka with 80".
+	asLevel := at(c.tokens, c.step(c.at, -1)).is(saysVerb) && c.text.written(at(c.tokens, c.at-1)) != "("
+	asChange := said != 0 || written != 0 || c.beside(c.at, saysChange, saysNot) ||
+		!asLevel && !c.base && slices.ContainsFunc(c.tokens[:c.at], func(t token) bool { return t.figure != nil && t.figure.change })
 	switch {
 	case written*f.value.Sign() < 0, said*held < 0 && !isEnd:
 		return wrongDirection
 	case f.unit != percent && (!asChange || isEnd && said != 0):
 		return wrongKind
-	case !asChange && !slices.ContainsFunc(c.text.tokens, func(t token) bool { return hasDirection(t) || t.is(saysChange) }):
+	case !asChange && !slices.ContainsFunc(c.text.tokens, func(t token) bool {
+		return hasDirection(t) || t.is(saysChange, saysFraction, saysBaseNext, saysBaseLast)
+	}):
 		return wrongKind
 	case said == 0 && written == 0 && held < 0 && f.unit == percent && c.kind == quantity:
 		return wrongDirection
@@ -120,7 +132,9 @@ func (c claim) judgeChange(f *figure, said int) reason {
 // The word passes if any reading of the sentence bears it out, or if there is nothing to hold it to.
 func (e *evidence) judgeDirection(s *sentence, i int) reason {
 	said := s.tokens[i].direction()
-	if s.beside(i, saysNot) {
+	// "We gained 80 customers" states a figure, and no change of it.
+	statesLevel := s.tokens[i].is(saysCompares) && !s.japanese && at(s.tokens, i+1).figure.isLevel() && !at(s.tokens, i+1).base
+	if s.beside(i, saysNot) || statesLevel {
 		return sound
 	}
 	base := s.baseOf(i)
@@ -141,7 +155,7 @@ func (e *evidence) judgeDirection(s *sentence, i int) reason {
 	for _, t := range e.tables {
 		for _, subject := range t.subjectsOf(s, i) {
 			signs := t.signs(s, i, base, subject)
-			everyRow := s.beside(i, saysAll) && !s.has(saysExcept) && len(subject) == 0 && !s.countsSome(i, t)
+			everyRow := len(subject) == 0 && s.speaksOfAll(i, t)
 			if len(signs) > 0 && !slices.Contains(signs, said) || everyRow && slices.Contains(signs, -said) {
 				return wrongDirection
 			}
@@ -160,11 +174,13 @@ func (e *evidence) hasNoChange() bool {
 	return len(e.sources) == 1 && len(e.tables) == 1 && !e.translates && !compares(e.tables[0])
 }
 
-// countsSome reports whether the clause of the i-th token speaks of fewer rows than the table has, as "all three" may.
-func (s *sentence) countsSome(i int, t *table) bool {
-	return s.nearest(i, func(count token) bool {
+// speaksOfAll reports whether the word at i is said of every row. "All three" may be fewer, and so may "steadily after March".
+func (s *sentence) speaksOfAll(i int, t *table) bool {
+	countsFewer := func(count token) bool {
 		return count.kind == quantity && !count.isAmount() && int(count.amount.value.IntPart()) < len(t.rows)
-	}) >= 0
+	}
+	startsLater := func(named token) bool { return named.kind == date && (named.base || named.start < s.tokens[i].start) }
+	return s.beside(i, saysAll) && !s.has(saysExcept, saysSubset) && s.nearest(i, countsFewer) < 0 && t.namedIn(s, startsLater) == nil
 }
 
 // judgeInterval checks that a phrase such as "a year earlier" spans what some change of the results does.
@@ -186,7 +202,10 @@ func (e *evidence) judgeInterval(word token) reason {
 // baseOf returns the phrase that the word at i compares with.
 func (s *sentence) baseOf(i int) []token {
 	isBase := func(t token) bool { return t.base }
-	first := s.nearest(i, isBase)
+	first := s.nearest(i, func(t token) bool { return t.base && t.figure.isLevel() })
+	if first < 0 {
+		first = s.nearest(i, isBase)
+	}
 	if s.tokens[i].is(saysBaseNext) || s.tokens[i].is(saysBaseLast) {
 		first = i + s.tokens[i].polarity(saysBaseNext, saysBaseLast)
 	} else if earlier := s.inClause(s.tokens[i].clause-1, isBase); first < 0 && earlier != nil && s.inClause(s.tokens[i].clause-1, hasDirection) == nil {
@@ -273,6 +292,14 @@ func (t *table) subjectsOf(s *sentence, i int) []labels {
 	if subjects != nil {
 		return subjects
 	}
+	if s.beside(i, saysEach) && s.nearest(i, token.isFigure) < 0 {
+		for _, j := range t.namedIn(s, func(named token) bool { return named.clause == clause-1 && !named.base && named.kind != date }) {
+			subjects = append(subjects, t.rowNamed(s, j))
+		}
+	}
+	if subjects != nil {
+		return subjects
+	}
 	if s.beside(i, saysSome, saysExcept, saysAll) || s.nearest(i, func(t token) bool { return t.isFigure() && !t.isAmount() }) >= 0 {
 		return []labels{{}}
 	}
@@ -319,8 +346,9 @@ func (t *table) signs(s *sentence, i int, base []token, subject labels) []int {
 			if sign := t.againstTarget(f); sign != 0 {
 				signs = []int{sign}
 			}
-		case len(against) > 0:
+		case len(against) > 0 && len(rows) < mostComparisons:
 			signs = t.compare(f, against)
+		case len(against) > 0:
 		case f.change && (!word.is(saysCompares) || s.beside(i, saysRelative) || base == nil && len(t.rows) == 2):
 			signs = []int{f.size().Sign()}
 		case f.isLevel() && len(subject) > 0 && len(t.rows) == 2 && base == nil && word.is(saysCompares):

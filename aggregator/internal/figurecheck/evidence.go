@@ -18,8 +18,12 @@ const (
 	byCode    axis = "\x00code"
 	byMeasure axis = "\x00measure"
 	bySource  axis = "\x00source"
+	byHalf    axis = "\x00half"
 	byPeriod  axis = "\x00period"
 )
+
+// isColumn tells a column of names from the axes that are named above, and from the parts of a date.
+func (a axis) isColumn() bool { return !strings.HasPrefix(string(a), "\x00") }
 
 // labels say whose a figure is, or what a token names.
 type labels map[axis][]string
@@ -98,6 +102,8 @@ type figure struct {
 	shown string
 	// trend is +1 where a passage calls the figure a rise, and bound +1 where it says "over" it.
 	trend, bound int
+	// words are those of its clause in a passage.
+	words []string
 }
 
 // size is the value in whole units. That of a change is positive for a rise.
@@ -115,6 +121,8 @@ func (f *figure) isLevel() bool {
 
 // evidence is the sources, ready to be searched.
 type evidence struct {
+	// question is folded.
+	question     string
 	sources      []Source
 	tables       []*table
 	figures      []*figure
@@ -134,7 +142,7 @@ type evidence struct {
 }
 
 func newEvidence(question string, sources []Source) *evidence {
-	e := &evidence{sources: sources, placeholders: map[string]*figure{}, names: map[string]labels{}, measures: map[string]unit{}}
+	e := &evidence{question: lang.Fold(question), sources: sources, placeholders: map[string]*figure{}, names: map[string]labels{}, measures: map[string]unit{}}
 	for i := range sources {
 		source := &sources[i]
 		e.note(scan(source.Name+"\n"+source.About, nil))
@@ -154,7 +162,7 @@ func newEvidence(question string, sources []Source) *evidence {
 		}
 	}
 	e.addOtherPlaces()
-	e.addOtherMeasures(asked.folded)
+	e.addOtherMeasures()
 	return e
 }
 
@@ -234,35 +242,6 @@ func (e *evidence) labelsOf(owner string) labels {
 		return parts
 	}
 	return labels{byPeriod: {e.addName(byPeriod, owner)}}
-}
-
-// addPassage keeps a passage's quantities, each with the code and the date that the passage gives it.
-func (e *evidence) addPassage(source *Source) {
-	t := scan(lang.Clip(strings.ReplaceAll(source.Passage, "\n", " ; "), 20_000), nil)
-	e.note(t)
-	for i, found := range t.tokens {
-		if found.labels[year] != nil && beforeYear.Is(t.written(at(t.tokens, i-1))) {
-			t.tokens[i].kind = date
-		}
-	}
-	for _, s := range t.sentences() {
-		for i, found := range s.tokens {
-			if found.kind != quantity {
-				continue
-			}
-			f := &figure{origin: ofPassage, source: source, value: found.amount.signed(), unit: found.amount.unit, labels: labels{}}
-			if !s.has(saysNot) {
-				f.bound = found.amount.bound
-			}
-			if s.callsChange(i) {
-				f.trend = s.directionOf(i)
-			}
-			for _, on := range []axis{byCode, year, month} {
-				f.labels.add(on, s.owner(i, on).names...)
-			}
-			e.figures = append(e.figures, f)
-		}
-	}
 }
 
 func number(written string) decimal.NullDecimal {

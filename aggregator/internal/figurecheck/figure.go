@@ -1,9 +1,11 @@
 package figurecheck
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -98,9 +100,7 @@ func (e *evidence) judge(c claim, f *figure) reason {
 	case ofCount, ofQuestion:
 		fault = e.judgeCondition(c, f)
 	case ofPassage:
-		if f.bound*c.amount.bound < 0 && !c.has(saysNot) {
-			fault = wrongDirection
-		}
+		fault = e.judgePassage(c, f)
 	}
 	if fault != sound {
 		return fault
@@ -117,7 +117,7 @@ func (c claim) belongs(f *figure, on axis) bool {
 	}
 	namesItsOwn := slices.ContainsFunc(c.tokens, func(t token) bool { return t.isName() && overlap(t.labels[on], f.labels[on]) })
 	onlyTwo := f.table != nil && (len(f.table.rows) <= 2 || !slices.Contains(f.table.varying, on))
-	return overlap(said.names, f.base[on]) && onlyTwo && (namesItsOwn || !said.direct || c.has(saysCompares))
+	return overlap(said.names, f.base[on]) && onlyTwo && (f.ratio || namesItsOwn || !said.direct || c.has(saysCompares))
 }
 
 // namesAnotherMeasure catches stock given as sales. A change or a percentage may be of any measure.
@@ -132,7 +132,7 @@ func (e *evidence) namesAnotherMeasure(c claim, f *figure) bool {
 	mentioned := slices.ContainsFunc(c.tokens, func(t token) bool { return overlap(t.labels[byMeasure], f.labels[byMeasure]) })
 	startsRow := f.origin == ofCell && slices.ContainsFunc(f.table.varying, func(on axis) bool { return c.owner(c.at, on).direct })
 	switch {
-	case overlap(said.names, f.labels[byMeasure]):
+	case slices.ContainsFunc(said.names, func(measure string) bool { return strings.Contains(f.heading, measure) }):
 		return false
 	case mentioned && !slices.ContainsFunc(said.names, isKnown):
 		return false
@@ -141,10 +141,10 @@ func (e *evidence) namesAnotherMeasure(c claim, f *figure) bool {
 	case mentioned || c.base || f.origin != ofCell || !startsRow && c.at > slices.IndexFunc(c.tokens, token.isAmount):
 		return false
 	case said.names != nil:
-		return slices.ContainsFunc(said.names, isLike)
+		return slices.ContainsFunc(said.names, isLike) && !slices.ContainsFunc(said.names, isTarget)
 	default:
 		// A sentence that names no column speaks of those that the question names.
-		return f.unit != "" && !overlap(e.asked, f.labels[byMeasure]) && slices.ContainsFunc(e.asked, isLike) && !slices.ContainsFunc(e.asked, isTarget)
+		return c.kind == quantity && f.unit != "" && !overlap(e.asked, f.labels[byMeasure]) && slices.ContainsFunc(e.asked, isLike) && !slices.ContainsFunc(e.asked, isTarget)
 	}
 }
 
@@ -187,14 +187,20 @@ func (c claim) namesRow(f *figure) bool {
 	})
 }
 
-// judgeKind refuses an amount that is called a share.
+// judgeKind refuses an amount that is called a share or a rate, and a share that is called an amount.
 func (c claim) judgeKind(f *figure) reason {
 	link := c.step(c.at, -1)
-	calledShare := at(c.tokens, link-1).is(saysShare) && slices.Contains([]string{"of", "was", "is", "は", "が"}, c.text.written(at(c.tokens, link)))
-	if calledShare && f.unit != percent && f.unit != "" {
+	called, written := at(c.tokens, link-1), c.text.written(at(c.tokens, link))
+	switch {
+	case !slices.Contains([]string{"of", "was", "is", "は", "が"}, written):
+		return sound
+	case called.is(saysShare, saysRate) && f.unit != percent && f.unit != "" && !f.ratio:
 		return wrongKind
+	case called.labels[byMeasure] != nil && written == "of" && shareHeading.In(f.heading) && !c.beside(c.at, saysShare):
+		return wrongKind
+	default:
+		return sound
 	}
-	return sound
 }
 
 func (e *evidence) judgeFact(c claim, f *figure) reason {
@@ -218,9 +224,13 @@ func (e *evidence) judgeFact(c claim, f *figure) reason {
 
 // givenToAPart reports whether a figure of a whole table is said of one of its rows.
 func (c claim) givenToAPart(f *figure) bool {
-	return slices.ContainsFunc(f.table.varying, func(on axis) bool {
-		return f.labels[on] == nil && c.singlesOut(on)
-	})
+	t := f.table
+	axes := t.varying
+	// A lone row may be shown with the total that it is a share of.
+	if len(t.rows) == 1 && !slices.ContainsFunc(t.cells, func(cell *figure) bool { return cell.value.Equal(f.value) }) {
+		axes = slices.Collect(maps.Keys(t.rows[0]))
+	}
+	return slices.ContainsFunc(axes, func(on axis) bool { return f.labels[on] == nil && c.singlesOut(on) })
 }
 
 // singlesOut reports whether the claim is said of just one name, or one date, on an axis.
@@ -230,7 +240,8 @@ func (c claim) singlesOut(on axis) bool {
 	}
 	if on.isDate() {
 		// Two dates are the ends of a period.
-		return !c.has(saysAsOf) && len(c.inClause(c.clause, func(t token) bool { return t.kind == date && t.labels[on] != nil })) == 1
+		dated := c.inClause(c.clause, func(t token) bool { return t.kind == date && t.labels[on] != nil })
+		return !c.has(saysAsOf) && len(dated) <= len(c.inClause(c.clause, token.isAmount))
 	}
 	return !c.beside(c.at, saysWhole) || c.text.written(at(c.tokens, c.at-1)) == "of" && !c.beside(c.at, saysTotal)
 }
@@ -252,8 +263,8 @@ func (c claim) misdates(f *figure) bool {
 
 // givenToAnother reports whether a figure whose rows were chosen by a name is said of some other name.
 func (e *evidence) givenToAnother(c claim, f *figure) bool {
-	for on := range f.table.common {
-		if !on.isDate() && on != bySource && c.owner(c.at, on).names == nil && e.strangeSubject(c.sentence, c.clause) {
+	for on := range f.labels {
+		if on.isColumn() && f.base == nil && c.owner(c.at, on).names == nil && e.strangeSubject(c.sentence, c.clause) {
 			return true
 		}
 	}
@@ -273,6 +284,16 @@ func (e *evidence) judgeCondition(c claim, f *figure) reason {
 				return wrongOwner
 			}
 		}
+	}
+	return sound
+}
+
+// judgePart checks that in "A out of B" the part is no more than the whole.
+func (s *sentence) judgePart(i int) reason {
+	direction := s.tokens[i].polarity(saysOfWholeNext, saysOfWholeLast)
+	whole, part := at(s.tokens, s.step(i, direction)).figure, at(s.tokens, s.step(i, -direction)).figure
+	if whole.isLevel() && part.isLevel() && whole.heading == part.heading && part.size().GreaterThan(whole.size()) {
+		return wrongOwner
 	}
 	return sound
 }

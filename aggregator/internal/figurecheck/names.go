@@ -19,6 +19,7 @@ var (
 	measureAffix = lexicon.Class("heading-affix")
 	targetWords  = lexicon.Class(saysTarget)
 	averageWords = lexicon.Class(saysAverage)
+	halves       = lexicon.Class("figure-half")
 	concepts     = lexicon.Class("concept")
 
 	bracketed = regexp.MustCompile(` ?\(.*\)$`)
@@ -65,6 +66,20 @@ func (e *evidence) addMeasure(f *figure) {
 	e.addName(byMeasure, f.heading, aliases...)
 }
 
+// addHalf labels a table that is of one half of a year, and makes the other half's name known.
+func (e *evidence) addHalf(t *table) {
+	for match := range halves.All(e.question) {
+		t.common.add(byHalf, match.Meaning["half"])
+		for _, entry := range topics()["wording"] {
+			if half := entry.Attributes["half"]; half != "" {
+				for _, phrase := range entry.Phrases {
+					e.names[phrase] = labels{byHalf: {half}}
+				}
+			}
+		}
+	}
+}
+
 // addActuals lets "actual" name whichever measure stands beside a target.
 func (e *evidence) addActuals() {
 	for target, targetUnit := range e.measures {
@@ -97,9 +112,9 @@ func (e *evidence) addOtherPlaces() {
 
 // addOtherMeasures makes known the sums of money that neither the columns nor the question name, so
 // that a gross profit is not given as revenue. A column with a vague name, such as "amount", may be any of them.
-func (e *evidence) addOtherMeasures(question string) {
-	for measure := range e.measures {
-		if concept := concepts.Attribute(measure, "name"); concept == "" || concept == "amount" {
+func (e *evidence) addOtherMeasures() {
+	for measure, own := range e.measures {
+		if concept := concepts.Attribute(measure, "name"); concept == "" || concept == "amount" || unitWords.Attribute(string(own), "currency") == "" {
 			return
 		}
 	}
@@ -108,7 +123,7 @@ func (e *evidence) addOtherMeasures(question string) {
 			continue
 		}
 		phrases := synonyms("glossary", "name", entry.Phrases[0])
-		if !slices.ContainsFunc(phrases, func(phrase string) bool { return e.names[phrase] != nil || strings.Contains(question, phrase) }) {
+		if !slices.ContainsFunc(phrases, func(phrase string) bool { return e.names[phrase] != nil || strings.Contains(e.question, phrase) }) {
 			for _, phrase := range phrases {
 				e.names[phrase] = labels{byMeasure: {entry.Phrases[0]}}
 			}
@@ -144,7 +159,7 @@ func (e *evidence) hasNamesIn(japanese bool) bool {
 // strangeSubject reports whether a clause is about something that the evidence does not name.
 func (e *evidence) strangeSubject(s *sentence, clause int) bool {
 	for i, found := range s.tokens {
-		next := at(s.tokens, i+1)
+		next := at(s.tokens, s.step(i, 1))
 		if found.clause == clause && (next.is(saysVerb) || next.extreme() != 0 || next.isFigure()) && e.isStrange(s, i) {
 			return true
 		}
@@ -182,7 +197,7 @@ func (e *evidence) standsAsName(s *sentence, i int) bool {
 	}
 	namesRow := func(t token) bool { return t.kind == name && t.labels[byMeasure] == nil }
 	endsItem := after.is(saysList) || strings.HasPrefix(s.text.written(after), "で") || s.text.written(after) == "("
-	startsItem := i == 0 && lang.IsJapanese(firstRune(written)) || before.is(saysList, saysVerb)
+	startsItem := i == 0 && s.text.written(after) == "と" || before.is(saysList, saysVerb)
 	return before.is(saysList) && namesRow(at(s.tokens, i-2)) && endsItem || startsItem && after.is(saysList) && namesRow(at(s.tokens, i+2))
 }
 

@@ -91,7 +91,7 @@ func (s *sentence) ownerBefore(i int, groups []group, on axis) owner {
 	case named.base && !(adjoins && (found.base || on == byMeasure)):
 		// "Tokyo is ahead of Osaka with 80" may be of either.
 		subject := s.ownerBefore(i, groups[:len(groups)-1], on)
-		if subject.names != nil && (direct || !fresh && !on.isDate()) {
+		if subject.names != nil && direct || !fresh && !on.isDate() && on != byMeasure {
 			return owner{names: slices.Concat(subject.names, s.namesOf(g, on))}
 		}
 		return owner{names: subject.names}

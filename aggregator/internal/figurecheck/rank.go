@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
 // standing is a cell in the order of its column. side is +1 from the highest down, and -1 from the lowest up.
@@ -21,6 +23,8 @@ type ranking struct {
 	ofChange  bool
 	direction int
 }
+
+var extremes = lexicon.Class(saysHighest, saysLowest)
 
 func isRankWord(t token) bool { return t.extreme() != 0 || t.is(saysPlace) }
 
@@ -60,6 +64,9 @@ func (s *sentence) rankingAt(i int, t *table) (ranking, bool) {
 	if hasDirection(word) {
 		moves = i
 	}
+	if word.is(saysOfLevel) && moves != i+1 && !at(s.tokens, moves).is(saysChange, saysRate) {
+		return r, true
+	}
 	if moves >= 0 && !s.between(i, moves, func(t token) bool { return t.figure.isLevel() || t.is(saysTo) }) {
 		r.ofChange, r.direction = true, s.tokens[moves].direction()
 	}
@@ -68,7 +75,7 @@ func (s *sentence) rankingAt(i int, t *table) (ranking, bool) {
 
 // judgeRank checks the superlative or the place at i. Of several readings, one that is true is enough.
 func (e *evidence) judgeRank(s *sentence, i int) reason {
-	if s.beside(i, saysNot, saysExcept) || at(s.tokens, 0).is(saysExcept) {
+	if s.beside(i, saysNot, saysExcept) || at(s.tokens, 0).is(saysExcept) || s.has(saysSubset) && len(e.tables) > 0 && len(e.tables[0].rows) > 2 {
 		return sound
 	}
 	fault := sound
@@ -76,6 +83,9 @@ func (e *evidence) judgeRank(s *sentence, i int) reason {
 		r, isOwn := s.rankingAt(i, t)
 		if !isOwn || len(t.cells) == 0 {
 			continue
+		}
+		if e.ranksNothing(t) {
+			return wrongRank
 		}
 		readings := t.ranked(s, i, r)
 		if readings == nil && len(e.tables) == len(e.sources) && t.titles[0] != "" && s.nearest(i, token.isName) < 0 && e.strangeSubject(s, s.tokens[i].clause) {
@@ -91,15 +101,21 @@ func (e *evidence) judgeRank(s *sentence, i int) reason {
 	return fault
 }
 
+// ranksNothing reports whether the evidence is one total, of which no superlative can be true.
+func (e *evidence) ranksNothing(t *table) bool {
+	isTotal := func(f *figure) bool { return f.op == "sum" || f.op == "count" }
+	return len(e.sources) == 1 && len(t.rows) == 1 && t.titles[0] == "" && slices.ContainsFunc(t.figures, isTotal) && !extremes.In(e.literal.String())
+}
+
 // ranked returns each list of tokens that the word at i may be said of: names of rows, or else their figures.
 func (t *table) ranked(s *sentence, i int, r ranking) []group {
 	clause := s.tokens[i].clause
 	isRow := func(named token) bool {
 		return t.namesRow(named) || len(t.rows) == 1 && named.isName() && t.rows[0].has(named.labels)
 	}
-	in := func(clause int) []group {
+	in := func(within int) []group {
 		return s.groups(func(named token) bool {
-			return named.clause == clause && isRow(named) && (!named.base || s.tokens[i].is(saysPlace) || s.beside(i, saysRange))
+			return named.clause == within && isRow(named) && (!named.base || within != clause || s.tokens[i].is(saysPlace) || s.beside(i, saysRange))
 		})
 	}
 	groups, words := in(clause), s.inClause(clause, isRankWord)
@@ -179,7 +195,13 @@ func (t *table) rankedCells(s *sentence, i, j int, r ranking) []*figure {
 	named := measure >= 0 && !s.between(i, measure, token.isAmount) && narrow(func(f *figure) bool { return f.labels.has(s.tokens[measure].labels) })
 	given := s.nearest(j, func(found token) bool { return slices.Contains(cells, found.figure) })
 	switch {
-	case given >= 0 && !r.ofChange:
+	case r.ofChange && s.beside(i, saysRate):
+		narrow(func(f *figure) bool { return f.unit == percent })
+	case given >= 0 && r.ofChange:
+		narrow(func(f *figure) bool {
+			return slices.ContainsFunc(s.tokens, func(found token) bool { return found.figure == f })
+		})
+	case given >= 0:
 		narrow(func(f *figure) bool { return f == s.tokens[given].figure })
 	case !named && !r.ofChange && !slices.ContainsFunc(s.tokens, hasDirection):
 		narrow((*figure).isLevel)
@@ -201,22 +223,26 @@ func (t *table) hasPlace(cell *figure, r ranking, within bool) bool {
 		}
 	}
 	return slices.ContainsFunc(scopes, func(scope labels) bool {
-		ahead, level, larger := 0, 0, 0
+		ahead, level, behind, larger := 0, 0, 0, 0
 		for _, peer := range t.cells {
 			if peer.column != cell.column || !peer.labels.agree(scope) || r.direction != 0 && peer.size().Sign() != r.direction {
 				continue
 			}
-			if order := peer.size().Cmp(cell.size()); order == side {
+			switch peer.size().Cmp(cell.size()) {
+			case side:
 				ahead++
-			} else if order == 0 {
+			case 0:
 				level++
+			default:
+				behind++
 			}
 			if peer.size().Abs().Cmp(cell.size().Abs()) == r.side {
 				larger++
 			}
 		}
-		// "The largest gap" is by size, whatever its sign.
-		return ahead < r.last && ahead+level >= r.first || r.ofChange && r.direction == 0 && larger+1 == r.first && !t.isRate(cell)
+		// "The largest gap" is by size, whatever its sign. A target less its actual figure may be read either way round.
+		otherwise := r.ofChange && larger+1 == r.first && !t.isRate(cell) || cell.inverted && behind == 0
+		return ahead < r.last && ahead+level >= r.first || r.direction == 0 && otherwise
 	})
 }
 
@@ -240,7 +266,7 @@ func (e *evidence) judgeFollowers(s *sentence, i int) reason {
 		return sound
 	}
 	// The followers' own figures say which column is meant.
-	if given := s.nearest(i, func(found token) bool { return slices.Contains(t.cells, found.figure) }); given > i && s.tokens[given].figure.change && leader.cell.change {
+	if given := s.nearest(i, func(found token) bool { return slices.Contains(t.cells, found.figure) }); given >= 0 && s.tokens[given].figure.change && leader.cell.change {
 		if same := slices.IndexFunc(t.cells, func(f *figure) bool { return f.row == leader.cell.row && f.column == s.tokens[given].figure.column }); same >= 0 {
 			leader.cell = t.cells[same]
 		}
@@ -252,7 +278,10 @@ func (e *evidence) judgeFollowers(s *sentence, i int) reason {
 		}
 		size := t.cells[own].size()
 		skips := slices.ContainsFunc(t.cells, func(f *figure) bool {
-			return f.column == leader.cell.column && f.size().Cmp(size) == leader.side && leader.cell.size().Cmp(f.size()) == leader.side
+			named := slices.ContainsFunc(s.text.tokens, func(found token) bool {
+				return found.start < s.tokens[j].start && t.namesRow(found) && t.rows[f.row].agree(found.labels)
+			})
+			return f.column == leader.cell.column && !named && f.size().Cmp(size) == leader.side && leader.cell.size().Cmp(f.size()) == leader.side
 		})
 		if size.Cmp(leader.cell.size()) == leader.side || skips && n == 0 {
 			return wrongRank

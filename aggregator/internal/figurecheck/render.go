@@ -86,7 +86,7 @@ func (c claim) rowName() string {
 func (c claim) repeatedUnit() int {
 	after := c.text.folded[c.token.end:c.sentence.end]
 	rest, repeats := strings.CutPrefix(strings.TrimPrefix(after, " "), string(c.figure.unit))
-	if !repeats || c.figure.unit == "" || c.token.end > c.inner.End || at(c.tokens, c.at+1).end != c.sentence.end-len(rest) || c.figure.unit == counted {
+	if !repeats || c.figure.unit == "" || c.token.end > c.inner.End || at(c.tokens, c.at+1).end != c.sentence.end-len(rest) || c.figure.unit == counted || unitWords.Is(string(c.figure.unit)) {
 		return 0
 	}
 	return len(after) - len(rest)

@@ -70,11 +70,13 @@ func (s *sentence) cut() {
 		})
 		listed := at(stretch, 0).is(saysList)
 		nameless := !slices.ContainsFunc(stretch, token.isName)
-		sharesLast := bare && (nameless || listed && (open || !s.japanese))
+		goesOn := !s.japanese && listed && at(stretch, 1).is(saysTo, saysBy) && at(stretch, 2).isFigure() &&
+			slices.ContainsFunc(s.tokens[edges[max(n-1, 0)]:edges[n]], hasDirection)
+		sharesLast := goesOn || bare && (nameless || listed && (open || !s.japanese))
 		if n > 0 && !sharesLast && !(waiting && listed) {
 			clause, open = clause+1, false
 		}
-		waiting = bare && !sharesLast && s.japanese
+		waiting = bare && (waiting || !sharesLast)
 		for i := range stretch {
 			stretch[i].clause = clause
 			open = open || stretch[i].is(saysOpens)
@@ -136,6 +138,9 @@ func (s *sentence) markBases() {
 		upOn := found.is(saysOn) && at(s.tokens, i+1).labels[day] == nil &&
 			(at(s.tokens, i-1).direction() != 0 || at(s.tokens, i-1).isFigure() && at(s.tokens, i-2).direction() != 0)
 		switch {
+		case found.is(saysExcluding) && s.excludesName(i):
+			// "Excluding Tokyo" leaves out a row, and "excluding tax" does not.
+			s.tokens[i].traits = traits{saysExcept: "true"}
 		case found.is(saysBaseNext) || upOn:
 			s.markPhrase(i, 1)
 		case found.is(saysBaseLast) && (s.text.written(found) != "を" || s.comparesAfter(i)):
@@ -144,13 +149,21 @@ func (s *sentence) markBases() {
 	}
 }
 
+func (s *sentence) excludesName(i int) bool {
+	if s.japanese {
+		return at(s.tokens, i-1).isName() || s.text.written(at(s.tokens, i-1)) == ")"
+	}
+	next := at(s.tokens, s.step(i, 1))
+	return next.isName() && next.labels[byMeasure] == nil
+}
+
 // comparesAfter tells the を of 大阪を80円上回る from that of 80円を占める.
 func (s *sentence) comparesAfter(i int) bool {
 	return slices.ContainsFunc(s.tokens[i+1:], func(t token) bool { return t.clause == s.tokens[i].clause && t.is(saysCompares, saysOfTarget) })
 }
 
 func (s *sentence) markPhrase(from, direction int) {
-	hasFigure := false
+	hasFigure, hasTarget := false, false
 	for i := from + direction; i >= 0 && i < len(s.tokens); i += direction {
 		found := &s.tokens[i]
 		goesOn := found.isName() || found.isFigure() && !hasFigure || found.is(saysLink, saysFiller, saysAbout, saysRelative, saysTarget) ||
@@ -158,7 +171,11 @@ func (s *sentence) markPhrase(from, direction int) {
 		if written := s.text.written(*found); !goesOn || slices.Contains([]string{"with", "で", ":"}, written) {
 			return
 		}
-		found.base, hasFigure = true, hasFigure || found.isFigure()
+		// In "above budget at Osaka", Osaka is what is compared.
+		if hasTarget && direction > 0 && found.kind == name {
+			return
+		}
+		found.base, hasFigure, hasTarget = true, hasFigure || found.isFigure(), hasTarget || found.is(saysTarget)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
@@ -81,6 +82,7 @@ func (e *evidence) addTable(source *Source) {
 	t := &table{source: source}
 	e.tables = append(e.tables, t)
 	t.common, _ = datesIn(source.Period)
+	e.addHalf(t)
 	for _, column := range source.Table.Columns {
 		t.heads = append(t.heads, e.column(t, column))
 	}
@@ -187,6 +189,11 @@ type cellText struct {
 }
 
 func (e *evidence) readCell(on axis, written string) cellText {
+	// Most cells are plain names, and need no scanning.
+	if folded := lang.Fold(written); !strings.ContainsAny(folded, "0123456789年月") && dates.MonthNamed(folded) == 0 {
+		e.literal.WriteString(folded + "\n")
+		return cellText{labels: labels{on: {e.addName(on, written)}}}
+	}
 	t := scan(lang.Clip(written, 2000), nil)
 	e.note(t)
 	if parts, rest := datesIn(t.shown); len(parts) > 0 && rest == "" {

@@ -30,6 +30,7 @@ var (
 	scaleWords     = lexicon.Class("figure-scale")
 	percentHeading = lexicon.Class("heading-percent")
 	countHeading   = lexicon.Class("heading-count")
+	piecesHeading  = lexicon.Class("heading-pieces")
 	hoursHeading   = lexicon.Class("heading-hours")
 
 	unitInName = regexp.MustCompile(`\((.+)\)$|_([a-z]{2,3})$`)
@@ -84,7 +85,11 @@ func unitOf(column subjects.Column) (unit, int32) {
 		return percent, 0
 	case hoursHeading.In(heading):
 		return hours, 0
-	case countHeading.In(heading) && !rateHeading.In(heading):
+	case rateHeading.In(heading):
+		return "", 0
+	case piecesHeading.In(heading):
+		return pieces, 0
+	case countHeading.In(heading):
 		return counted, 0
 	default:
 		return "", 0
