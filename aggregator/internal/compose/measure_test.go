@@ -67,7 +67,8 @@ func TestEachRecordedRunHasAPromptThatEndsWithItsQuestion(t *testing.T) {
 	}
 }
 
-// The replies are model-written. A line has the number of a run, "right" or the kind of corruption, and the reply.
+// The replies are model-written and model-labelled. Those in SET-NAME.tsv answer the prompts of SET-runs.jsonl.
+// A line has the number of a run, "right" or the kind of corruption, and the reply.
 func TestRightRepliesPassAndCorruptedOnesAreCaught(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join("testdata", "wordings", "*.tsv"))
 	if len(files) == 0 {

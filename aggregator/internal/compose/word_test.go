@@ -75,7 +75,7 @@ func TestAPartialAnswerIsNotWorded(t *testing.T) {
 	}
 }
 
-func TestASourcesOwnSummaryIsCheckedAndVouchesForNothing(t *testing.T) {
+func TestASourcesOwnSummaryIsCheckedAndSupportsNothing(t *testing.T) {
 	for summary, kept := range map[string]bool{
 		"North holds **120**, and South 95.":            true,
 		"Stock by store:\n1. North: 120\n2. South: 95":  true,

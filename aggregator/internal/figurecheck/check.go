@@ -265,7 +265,7 @@ func (e *evidence) match(c claim, cited []*Source) (*figure, reason) {
 		}
 	}
 	switch {
-	case found == nil && c.amount.isAll() && slices.ContainsFunc(e.figures, func(f *figure) bool { return attainmentHeading.In(f.heading) }) && (c.base || c.beside(c.at, saysRise, saysFall, saysNot)):
+	case found == nil && e.isFullAttainment(c):
 		return &figure{origin: ofQuestion, value: hundred, unit: percent}, sound
 	case found == nil:
 		return nil, why
@@ -274,4 +274,10 @@ func (e *evidence) match(c claim, cited []*Source) (*figure, reason) {
 	default:
 		return found[0], sound
 	}
+}
+
+// isFullAttainment reports whether a claim is the 100% that an attainment is compared with.
+func (e *evidence) isFullAttainment(c claim) bool {
+	compared := c.base || c.beside(c.at, saysRise, saysFall, saysNot)
+	return compared && c.amount.isAll() && slices.ContainsFunc(e.figures, func(f *figure) bool { return attainmentHeading.In(f.heading) })
 }

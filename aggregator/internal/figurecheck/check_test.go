@@ -100,7 +100,7 @@ func TestAFigureBelongsToItsRowAndColumn(t *testing.T) {
 	})
 }
 
-func TestDatesAndCodesVouchForNoQuantity(t *testing.T) {
+func TestDatesAndCodesSupportNoQuantity(t *testing.T) {
 	daily := tableOf("date,model,cases", "2022-03-05,AC-200,70", "2022-03-06,AC-200,81", "2022-03-17,AC-200,64")
 	expect(t, "Cases in March 2022", []Source{daily}, map[reason][]string{
 		sound:       {"AC-200 had 70 on March 5, 2022.", "3月5日は70件、6日は81件でした。", "令和4年3月の最多は81件です。", "Cases ranged from 64 to 81.", "It had 64 on the 17th."},

@@ -12,122 +12,6 @@ const mostComparisons = 100
 
 func hasDirection(t token) bool { return t.direction() != 0 }
 
-// directionOf returns the direction that the words give the i-th token: +1, -1 or 0.
-func (s *sentence) directionOf(i int) int {
-	if s.beside(i, saysNot) {
-		return 0
-	}
-	if next := at(s.tokens, s.step(i, 1)); next.is(saysAfterChange) {
-		return next.direction()
-	}
-	return at(s.tokens, s.nearest(i, hasDirection)).direction()
-}
-
-// callsChange reports whether the i-th token is given as the size of a change: "rose by 80", "80 higher", 80円増.
-func (s *sentence) callsChange(i int) bool {
-	link, after := s.step(i, -1), s.step(i, 1)
-	if s.text.written(at(s.tokens, after)) == "の" {
-		after++
-	}
-	before, noun := at(s.tokens, link), at(s.tokens, link-1)
-	switch written := s.text.written(before); {
-	case at(s.tokens, after).is(saysAfterChange):
-		return true
-	case before.is(saysBy):
-		return s.nearest(i, hasDirection) >= 0
-	case written == "of" || written == "は" || written == "が":
-		return noun.is(saysChange) || hasDirection(noun) && !noun.is(saysCompares) && !isTarget(s.text.written(noun))
-	default:
-		return !s.japanese && hasDirection(before) && !before.is(saysCompares, saysOfTarget)
-	}
-}
-
-// reversed reports whether the claim compares f's base with f's own row or date, and not the other way round.
-func (c claim) reversed(f *figure) bool {
-	for on, base := range f.base {
-		if overlap(base, f.labels[on]) {
-			continue
-		}
-		isOwn := func(t token) bool { return t.isName() && overlap(t.labels[on], f.labels[on]) }
-		isBase := func(t token) bool { return t.isName() && overlap(t.labels[on], base) }
-		if f.ratio && c.japanese && c.isPossessive(at(c.tokens, c.at-1)) && isOwn(at(c.tokens, c.at-2)) {
-			// 東京の1.5倍 is taken against 東京.
-			return true
-		}
-		if named := c.nearest(c.at, func(t token) bool { return t.base && (isOwn(t) || isBase(t)) }); named >= 0 {
-			return isOwn(c.tokens[named])
-		}
-		if said := c.owner(c.at, on); said.direct && !overlap(said.names, f.labels[on]) && overlap(said.names, base) {
-			return c.beside(c.at, saysCompares) && on != byMeasure
-		}
-	}
-	return false
-}
-
-// judgeSign checks a figure's sign, and that a change and a level are not taken for each other.
-func (c claim) judgeSign(f *figure) reason {
-	written, held, said := c.amount.sign, f.value.Sign(), c.directionOf(c.at)
-	if f.change {
-		return c.judgeChange(f, said)
-	}
-	unsigned := held < 0 && written == 0 && c.kind == quantity && !c.has(saysNegative) && (!c.callsChange(c.at) || said >= 0)
-	switch {
-	case f.ratio && c.reversed(f), f.trend*said < 0, written*held < 0, unsigned:
-		return wrongDirection
-	case f.isLevel() && said != 0 && c.isDestination() && f.table.isOnlyABase(f):
-		return wrongOwner
-	case c.callsChange(c.at) && (f.isLevel() && !(f.unit == "" && rateHeading.In(f.heading)) || f.ratio && f.unit == percent):
-		return wrongKind
-	default:
-		return sound
-	}
-}
-
-// isDestination reports whether the claim is where a change ends: "to 80", or 80円に.
-func (c claim) isDestination() bool {
-	if c.japanese {
-		return at(c.tokens, c.at+1).is(saysTo)
-	}
-	return at(c.tokens, c.step(c.at, -1)).is(saysTo)
-}
-
-// isOnlyABase reports whether the table's changes all lead away from the date of f.
-func (t *table) isOnlyABase(f *figure) bool {
-	leadsFrom := func(change *figure) bool { return change.change && change.base.moment() == f.labels.moment() }
-	leadsTo := func(change *figure) bool { return change.change && change.labels.moment() == f.labels.moment() }
-	return slices.ContainsFunc(t.figures, leadsFrom) && !slices.ContainsFunc(t.figures, leadsTo)
-}
-
-func (c claim) judgeChange(f *figure, said int) reason {
-	written, held := c.amount.sign, f.size().Sign()
-	if c.reversed(f) && said != 0 {
-		// A percentage has one base, so it cannot be turned round.
-		if f.unit == percent {
-			return wrongDirection
-		}
-		held = -held
-	}
-	isEnd := c.base || c.isDestination()
-	// "Sales were 80" gives a level. Elsewhere the figure may take its verb from another clause, as in "followed by Osaka with 80".
-	asLevel := at(c.tokens, c.step(c.at, -1)).is(saysVerb) && c.text.written(at(c.tokens, c.at-1)) != "("
-	asChange := said != 0 || written != 0 || c.beside(c.at, saysChange, saysNot) ||
-		!asLevel && !c.base && slices.ContainsFunc(c.tokens[:c.at], func(t token) bool { return t.figure != nil && t.figure.change })
-	switch {
-	case written*f.value.Sign() < 0, said*held < 0 && !isEnd:
-		return wrongDirection
-	case f.unit != percent && (!asChange || isEnd && said != 0):
-		return wrongKind
-	case !asChange && !slices.ContainsFunc(c.text.tokens, func(t token) bool {
-		return hasDirection(t) || t.is(saysChange, saysFraction, saysBaseNext, saysBaseLast)
-	}):
-		return wrongKind
-	case said == 0 && written == 0 && held < 0 && f.unit == percent && c.kind == quantity:
-		return wrongDirection
-	default:
-		return sound
-	}
-}
-
 // judgeDirection checks the word at i, such as "rose" or "below", against the figures that it speaks of.
 // The word passes if any reading of the sentence bears it out, or if there is nothing to hold it to.
 func (e *evidence) judgeDirection(s *sentence, i int) reason {
@@ -149,7 +33,10 @@ func (e *evidence) judgeDirection(s *sentence, i int) reason {
 		!lexicon.Mentions(e.literal.String(), s.text.written(s.tokens[i])) {
 		return wrongDirection
 	}
-	if said == 0 || s.beside(i, saysHighest, saysLowest) || s.nearest(i, func(t token) bool { return t.figure != nil && t.figure.change }) >= 0 {
+	// "Fell the most" is judged as a rank, and "fell to its lowest" as both.
+	rank := s.nearest(i, isRankWord)
+	ranksChange := rank >= 0 && !s.between(i, rank, func(t token) bool { return t.is(saysTo) })
+	if said == 0 || ranksChange || s.nearest(i, func(t token) bool { return t.figure != nil && t.figure.change }) >= 0 {
 		return sound
 	}
 	for _, t := range e.tables {
@@ -270,6 +157,13 @@ func (t *table) namedIn(s *sentence, test func(token) bool) []int {
 	return found
 }
 
+// namedBefore reports whether a text names a row before some offset.
+func (t *table) namedBefore(text *text, offset, row int) bool {
+	return slices.ContainsFunc(text.tokens, func(named token) bool {
+		return named.start < offset && t.namesRow(named) && t.rows[row].agree(named.labels)
+	})
+}
+
 func (t *table) namesRow(named token) bool {
 	return named.isName() && slices.ContainsFunc(t.varying, func(on axis) bool { return named.labels[on] != nil })
 }
@@ -303,7 +197,8 @@ func (t *table) subjectsOf(s *sentence, i int) []labels {
 	if s.beside(i, saysSome, saysExcept, saysAll) || s.nearest(i, func(t token) bool { return t.isFigure() && !t.isAmount() }) >= 0 {
 		return []labels{{}}
 	}
-	if cell := s.nearest(i, func(t token) bool { return t.figure.isLevel() && t.figure.origin == ofCell }); cell >= 0 {
+	cell := s.nearest(i, func(t token) bool { return t.figure.isLevel() && t.figure.origin == ofCell })
+	if cell >= 0 && (cell < i || !s.tokens[i].is(saysBaseNext)) {
 		return []labels{s.tokens[cell].figure.labels}
 	}
 	earlier := t.namedIn(s, func(named token) bool { return named.clause < clause && !named.base })
@@ -328,7 +223,9 @@ func (t *table) rowNamed(s *sentence, j int) labels {
 // with. A nil subject is the table's total if it has one, and an empty one is any of its rows.
 func (t *table) signs(s *sentence, i int, base []token, subject labels) []int {
 	word, against := s.tokens[i], labels{}
-	ofTarget := word.is(saysOfTarget)
+	// "Osaka was below it" leaves out a base, which can only be the target.
+	next := at(s.tokens, i+1)
+	ofTarget := word.is(saysOfTarget) || word.is(saysBaseNext) && (next.is(saysJoint) || s.text.written(next) == "it")
 	for _, found := range base {
 		ofTarget = ofTarget || found.is(saysTarget) || found.amount.isAll()
 		if found.isName() {
@@ -342,6 +239,7 @@ func (t *table) signs(s *sentence, i int, base []token, subject labels) []int {
 		var signs []int
 		switch {
 		case !f.labels.agree(subject) || measures != nil && !ofTarget && !f.labels.agree(labels{byMeasure: measures}):
+		case f.origin == ofCell && len(subject) == 0 && s.beside(i, saysExcept) && t.namedBefore(s.text, word.start, f.row):
 		case ofTarget:
 			if sign := t.againstTarget(f); sign != 0 {
 				signs = []int{sign}

@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 )
 
 // claim is a figure as a sentence states it.
@@ -20,6 +21,8 @@ type claim struct {
 }
 
 var (
+	goodsUnits = lexicon.Class("figure-goods")
+
 	gluedBefore = regexp.MustCompile(`[\d}][.,]?$`)
 	gluedAfter  = regexp.MustCompile(`^[.,]?[\d{]`)
 )
@@ -76,9 +79,14 @@ func (c claim) countsRows(count *figure) bool {
 	if !c.amount.unit.counts() || !c.amount.value.IsInteger() || c.amount.unit == "" && !few && !noun && !before.is(saysFiller, saysAll, saysExcept) {
 		return false
 	}
+	if _, ofGoods := goodsUnits.CutSuffix(c.text.written(c.token)); ofGoods {
+		return false
+	}
 	said, rows := int(c.amount.value.IntPart()), len(count.table.rows)
-	named := len(count.table.namedIn(c.sentence, func(token) bool { return true }))
-	return c.amount.value.Equal(count.value) || few && said < rows || named > 0 && (said == named || said == rows-named && c.beside(c.at, saysExcept))
+	named := len(count.table.namedIn(c.sentence, anyToken))
+	ofNamed := said == named && (noun || said > 1)
+	ofTheRest := said == rows-named && c.beside(c.at, saysExcept)
+	return c.amount.value.Equal(count.value) || few && said < rows || named > 0 && (ofNamed || ofTheRest)
 }
 
 // judge says what is wrong with taking the claim for f, whose number it has.
@@ -117,7 +125,7 @@ func (c claim) belongs(f *figure, on axis) bool {
 	}
 	namesItsOwn := slices.ContainsFunc(c.tokens, func(t token) bool { return t.isName() && overlap(t.labels[on], f.labels[on]) })
 	onlyTwo := f.table != nil && (len(f.table.rows) <= 2 || !slices.Contains(f.table.varying, on))
-	return overlap(said.names, f.base[on]) && onlyTwo && (f.ratio || namesItsOwn || !said.direct || c.has(saysCompares))
+	return overlap(said.names, f.base[on]) && onlyTwo && (f.ratio || namesItsOwn || c.beside(c.at, saysCompares) && !c.beside(c.at, saysRelative))
 }
 
 // namesAnotherMeasure catches stock given as sales. A change or a percentage may be of any measure.
@@ -132,6 +140,9 @@ func (e *evidence) namesAnotherMeasure(c claim, f *figure) bool {
 	mentioned := slices.ContainsFunc(c.tokens, func(t token) bool { return overlap(t.labels[byMeasure], f.labels[byMeasure]) })
 	startsRow := f.origin == ofCell && slices.ContainsFunc(f.table.varying, func(on axis) bool { return c.owner(c.at, on).direct })
 	switch {
+	case isTarget(f.heading) && f.unit != percent && !said.direct && !c.base && at(c.tokens, c.at+1).is(saysBaseNext):
+		// In "80 against 90", the target comes second.
+		return true
 	case slices.ContainsFunc(said.names, func(measure string) bool { return strings.Contains(f.heading, measure) }):
 		return false
 	case mentioned && !slices.ContainsFunc(said.names, isKnown):
@@ -141,10 +152,13 @@ func (e *evidence) namesAnotherMeasure(c claim, f *figure) bool {
 	case mentioned || c.base || f.origin != ofCell || !startsRow && c.at > slices.IndexFunc(c.tokens, token.isAmount):
 		return false
 	case said.names != nil:
-		return slices.ContainsFunc(said.names, isLike) && !slices.ContainsFunc(said.names, isTarget)
+		// A Japanese topic holds for the whole sentence, whatever the units.
+		holds := slices.ContainsFunc(said.names, isLike) || c.japanese && slices.ContainsFunc(said.names, isOther)
+		return holds && !slices.ContainsFunc(said.names, isTarget)
 	default:
 		// A sentence that names no column speaks of those that the question names.
-		return c.kind == quantity && f.unit != "" && !overlap(e.asked, f.labels[byMeasure]) && slices.ContainsFunc(e.asked, isLike) && !slices.ContainsFunc(e.asked, isTarget)
+		asksAnother := !overlap(e.asked, f.labels[byMeasure]) && slices.ContainsFunc(e.asked, isLike)
+		return c.kind == quantity && f.unit != "" && asksAnother && !slices.ContainsFunc(e.asked, isTarget)
 	}
 }
 
@@ -152,6 +166,11 @@ func (e *evidence) namesAnotherMeasure(c claim, f *figure) bool {
 func (e *evidence) judgeCell(c claim, f *figure) reason {
 	t := f.table
 	if c.namesRow(f) {
+		// In "Osaka had 80, for a total of 90", the name is not the second figure's.
+		leftOver := c.nearest(c.at, t.namesRow) < 0 && slices.IndexFunc(c.tokens, token.isAmount) < c.at
+		if leftOver && len(t.rows) > 1 && f.isLevel() && f.unit != percent && c.nearest(c.at, token.isAmount) < 0 && c.beside(c.at, saysTotal) {
+			return wrongKind
+		}
 		return c.judgeKind(f)
 	}
 	switch {
@@ -164,7 +183,7 @@ func (e *evidence) judgeCell(c claim, f *figure) reason {
 	case c.base, c.has(saysHighest, saysLowest, saysRange, saysSome, saysRelative, saysExcept), len(c.listedFigures(c.at)) > 1:
 		return sound
 	case c.previous != nil && slices.ContainsFunc(c.previous.tokens, func(named token) bool { return named.isName() && t.rows[f.row].has(named.labels) }) &&
-		len(t.namedIn(c.previous, func(token) bool { return true })) == 1:
+		len(t.namedIn(c.previous, anyToken)) == 1:
 		return sound
 	case t.hasID, e.translates && t.rows[0].grain() == "" && !e.hasNamesIn(c.japanese):
 		return sound
@@ -243,16 +262,21 @@ func (c claim) singlesOut(on axis) bool {
 		dated := c.inClause(c.clause, func(t token) bool { return t.kind == date && t.labels[on] != nil })
 		return !c.has(saysAsOf) && len(dated) <= len(c.inClause(c.clause, token.isAmount))
 	}
-	return !c.beside(c.at, saysWhole) || c.text.written(at(c.tokens, c.at-1)) == "of" && !c.beside(c.at, saysTotal)
+	return !c.near(c.at, saysWhole) || c.text.written(at(c.tokens, c.at-1)) == "of" && !c.beside(c.at, saysTotal)
 }
 
-// misdates reports whether a year's figure is given to one of its months, or a month's to its year.
+// misdates reports whether a year's figure is given to one of its months, a month's to its year, or last year's to this.
 func (c claim) misdates(f *figure) bool {
 	grain := f.labels.grain()
 	if f.table == nil || grain == "" {
 		return false
 	}
 	if slices.ContainsFunc(dateAxes[slices.Index(dateAxes, grain)+1:], c.singlesOut) {
+		return true
+	}
+	// The earlier of two periods is never the one that goes without saying.
+	isDated := func(t token) bool { return t.kind == date || namesAnotherDate(t) }
+	if f.isLevel() && !c.base && !slices.ContainsFunc(c.tokens, isDated) && f.table.comparesTwoPeriods() && f.table.isOnlyABase(f) {
 		return true
 	}
 	saysMonth := slices.ContainsFunc(c.text.tokens, func(t token) bool {
@@ -275,7 +299,8 @@ func (e *evidence) givenToAnother(c claim, f *figure) bool {
 func (e *evidence) judgeCondition(c claim, f *figure) reason {
 	before, after := at(c.tokens, c.at-1), at(c.tokens, c.at+1)
 	countsNoun := f.origin == ofCount && c.amount.unit != pieces && after.labels[byMeasure] == nil && (after.kind == other || c.amount.unit != "")
-	if c.amount.bound != 0 || countsNoun || before.extreme() != 0 || after.extreme() != 0 || before.is(saysFiller, saysAll, saysExcept) || c.beside(c.at, saysWhole) {
+	countsSome := before.extreme() != 0 || after.extreme() != 0 || before.is(saysFiller, saysAll, saysExcept)
+	if c.amount.bound != 0 || countsNoun || countsSome || c.beside(c.at, saysWhole) {
 		return sound
 	}
 	for _, t := range e.tables {

@@ -181,11 +181,17 @@ func (e *evidence) unknownNameIn(s *sentence) int {
 	return -1
 }
 
-// standsAsName reports whether a word has a capital inside a sentence, ends as the rows' names do, or is listed with one of them.
+// isEnglish reports whether a sentence has English grammar. A line such as "東京: 80" has that of no language.
+func (s *sentence) isEnglish() bool {
+	return !s.japanese && slices.ContainsFunc(s.tokens, func(t token) bool { return t.is(saysVerb, saysFiller) && unicode.IsLower(firstRune(s.text.written(t))) })
+}
+
+// standsAsName reports whether a word has a capital inside a sentence, is Japanese inside an English
+// one, ends as the rows' names do, or is listed with one of them.
 func (e *evidence) standsAsName(s *sentence, i int) bool {
 	written := s.text.written(s.tokens[i])
 	before, after := at(s.tokens, i-1), at(s.tokens, i+1)
-	if !lang.IsJapanese(firstRune(written)) && i > 0 && s.text.written(before) != ":" {
+	if japanese := lang.IsJapanese(firstRune(written)); !japanese && i > 0 && s.text.written(before) != ":" || japanese && s.isEnglish() {
 		return true
 	}
 	if stem, has := siteEndings.CutSuffix(written); has && utf8.RuneCountInString(stem) > 1 {

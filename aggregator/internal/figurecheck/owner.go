@@ -67,6 +67,9 @@ func (s *sentence) owner(i int, on axis) owner {
 	}
 	// A later name is the figure's if it has none of its own, as in "At 80, Tokyo leads".
 	sameClause := s.tokens[after[0]].clause == s.tokens[i].clause
+	if found.names != nil && s.between(i, after[0], func(t token) bool { return t.is(saysList) }) {
+		return found
+	}
 	hasItsOwn := slices.ContainsFunc(s.tokens[after[0]:], func(t token) bool { return t.isAmount() && t.clause == s.tokens[after[0]].clause })
 	opens := len(before) == 0 && s.tokens[after[0]].clause == s.tokens[i].clause+1 && !s.between(i, after[0], func(t token) bool { return t.is(saysNext) })
 	if !hasItsOwn && on != byMeasure && (sameClause || opens && !on.isDate()) {
@@ -96,7 +99,7 @@ func (s *sentence) ownerBefore(i int, groups []group, on axis) owner {
 		}
 		return owner{names: subject.names}
 	case adjoins && direct && named.base == found.base:
-	case (on.isDate() || on == byMeasure) && (found.base || s.beside(i, saysRelative)):
+	case (on.isDate() || on == byMeasure) && (found.base || s.nearest(i, namesAnotherDate) >= 0):
 		return owner{}
 	case fresh:
 	case s.movesOn(i, g.last()), on.isDate() && s.nearest(i, func(t token) bool { return t.kind == date && t.labels[on] == nil }) >= 0:
@@ -104,6 +107,9 @@ func (s *sentence) ownerBefore(i int, groups []group, on axis) owner {
 	}
 	return owner{s.namesOf(g, on), direct}
 }
+
+// namesAnotherDate tells "a year earlier" from "year on year".
+func namesAnotherDate(t token) bool { return t.is(saysRelative) && !t.is(saysChange) }
 
 func (s *sentence) isPossessive(t token) bool {
 	return slices.Contains([]string{"of", "の"}, s.text.written(t))
@@ -179,6 +185,13 @@ func (s *sentence) paired(i int, groups []group) group {
 
 // carried returns what "it" stands for: a name of the sentence before.
 func (s *sentence) carried(i int, on axis) owner {
+	if figures := s.listedFigures(i); s.previous != nil && len(figures) > 1 {
+		// "They hold 1 and 2" goes with the list in that sentence.
+		lists := s.previous.groups(func(t token) bool { return t.isName() && t.labels[on] != nil })
+		if len(lists) == 1 && len(lists[0]) == len(figures) && on.isColumn() {
+			return owner{names: s.previous.tokens[lists[0][slices.Index(figures, i)]].labels[on]}
+		}
+	}
 	if s.previous == nil || on == byMeasure || !at(s.tokens, 0).is(saysRefersBack) || s.tokens[i].base || s.beside(i, saysRelative) && on.isDate() {
 		return owner{}
 	}

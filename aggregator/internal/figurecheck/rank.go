@@ -26,6 +26,9 @@ type ranking struct {
 
 var extremes = lexicon.Class(saysHighest, saysLowest)
 
+// picksRows reports whether a word such as "weekdays" limits a sentence to rows that the table does not tell apart.
+func picksRows(t token) bool { return t.kind == word && t.is(saysSubset) }
+
 func isRankWord(t token) bool { return t.extreme() != 0 || t.is(saysPlace) }
 
 // rankingAt reads the word at i with those round it. It returns false for the "highest" of "second highest".
@@ -75,7 +78,7 @@ func (s *sentence) rankingAt(i int, t *table) (ranking, bool) {
 
 // judgeRank checks the superlative or the place at i. Of several readings, one that is true is enough.
 func (e *evidence) judgeRank(s *sentence, i int) reason {
-	if s.beside(i, saysNot, saysExcept) || at(s.tokens, 0).is(saysExcept) || s.has(saysSubset) && len(e.tables) > 0 && len(e.tables[0].rows) > 2 {
+	if s.beside(i, saysNot, saysExcept) || at(s.tokens, 0).is(saysExcept) || slices.ContainsFunc(s.tokens, picksRows) {
 		return sound
 	}
 	fault := sound
@@ -151,13 +154,13 @@ func (e *evidence) holds(t *table, s *sentence, i int, r ranking, rows group) bo
 	r.last = max(r.last, r.first+len(rows)-1)
 	side := r.side * cmp.Or(r.direction, 1)
 	// The lowest of the top three is not the lowest of all, unless the words say of which.
-	if side*t.source.Ranked < 0 && (len(t.rows) == 1 || !s.has(saysWhole, saysWithin)) {
+	if side*t.source.Ranked < 0 && (len(t.rows) == 1 || !s.near(i, saysWhole)) {
 		return false
 	}
 	for _, j := range rows {
 		cells := t.rankedCells(s, i, j, r)
 		placed := slices.IndexFunc(cells, func(cell *figure) bool {
-			return t.hasPlace(cell, r, s.has(saysWithin) || len(t.namedIn(s, func(token) bool { return true })) == 1)
+			return t.hasPlace(cell, r, s.has(saysWithin) || len(t.namedIn(s, anyToken)) == 1)
 		})
 		if placed >= 0 {
 			e.leader = standing{cells[placed], side}
@@ -172,7 +175,7 @@ func (e *evidence) holds(t *table, s *sentence, i int, r ranking, rows group) bo
 // column by naming it, or else by giving a figure from it.
 func (t *table) rankedCells(s *sentence, i, j int, r ranking) []*figure {
 	if cell := s.tokens[j].figure; cell != nil && (cell.change || !r.ofChange) {
-		return []*figure{cell}
+		return t.cellsStated(s.tokens[j])
 	}
 	row := t.rowNamed(s, j)
 	if cell := s.tokens[j].figure; cell != nil {
@@ -207,6 +210,14 @@ func (t *table) rankedCells(s *sentence, i, j int, r ranking) []*figure {
 		narrow((*figure).isLevel)
 	}
 	return cells
+}
+
+// cellsStated returns the cell that a token was matched with, and the others of its column that a rounded number fits as well.
+func (t *table) cellsStated(found token) []*figure {
+	return slices.DeleteFunc(slices.Clone(t.cells), func(f *figure) bool {
+		fits := found.kind == quantity && f.column == found.figure.column && found.amount.states(f.size())
+		return f != found.figure && !fits
+	})
 }
 
 // hasPlace reports whether a cell has the place that r gives it in its column. With within, it may have
@@ -266,7 +277,8 @@ func (e *evidence) judgeFollowers(s *sentence, i int) reason {
 		return sound
 	}
 	// The followers' own figures say which column is meant.
-	if given := s.nearest(i, func(found token) bool { return slices.Contains(t.cells, found.figure) }); given >= 0 && s.tokens[given].figure.change && leader.cell.change {
+	given := s.nearest(i, func(found token) bool { return slices.Contains(t.cells, found.figure) })
+	if given >= 0 && s.tokens[given].figure.change && leader.cell.change {
 		if same := slices.IndexFunc(t.cells, func(f *figure) bool { return f.row == leader.cell.row && f.column == s.tokens[given].figure.column }); same >= 0 {
 			leader.cell = t.cells[same]
 		}
@@ -278,10 +290,8 @@ func (e *evidence) judgeFollowers(s *sentence, i int) reason {
 		}
 		size := t.cells[own].size()
 		skips := slices.ContainsFunc(t.cells, func(f *figure) bool {
-			named := slices.ContainsFunc(s.text.tokens, func(found token) bool {
-				return found.start < s.tokens[j].start && t.namesRow(found) && t.rows[f.row].agree(found.labels)
-			})
-			return f.column == leader.cell.column && !named && f.size().Cmp(size) == leader.side && leader.cell.size().Cmp(f.size()) == leader.side
+			inBetween := f.column == leader.cell.column && f.size().Cmp(size) == leader.side && leader.cell.size().Cmp(f.size()) == leader.side
+			return inBetween && !t.namedBefore(s.text, s.tokens[j].start, f.row)
 		})
 		if size.Cmp(leader.cell.size()) == leader.side || skips && n == 0 {
 			return wrongRank
@@ -298,16 +308,24 @@ func (s *sentence) judgeRange(i int) reason {
 	if len(ends) != 2 || s.has(saysExcept, saysSome) || s.beside(i, saysRise, saysFall) {
 		return sound
 	}
-	low, high := s.tokens[ends[0]].figure, s.tokens[ends[1]].figure
-	if low.size().GreaterThan(high.size()) {
+	low, high := s.tokens[ends[0]], s.tokens[ends[1]]
+	if low.figure.size().GreaterThan(high.figure.size()) {
 		low, high = high, low
 	}
-	t := low.table
-	// The range may be that of the rows which are left, once some have been named.
-	isWhole := !slices.ContainsFunc(s.text.tokens, func(found token) bool { return found.start < s.start && t.namesRow(found) })
-	isWhole = isWhole && len(t.namedIn(s, func(token) bool { return true })) <= 2 && len(t.namedIn(s, func(named token) bool { return named.kind == date })) == 0
-	lowest, highest := ranking{side: -1, first: 1, last: 1}, ranking{side: 1, first: 1, last: 1}
-	if isWhole && high.table == t && high.column == low.column && (!t.hasPlace(low, lowest, true) || !t.hasPlace(high, highest, true)) {
+	t := low.figure.table
+	if high.figure.table != t || high.figure.column != low.figure.column {
+		return sound
+	}
+	// The range may be that of the rows which are left once some have been named, or that of some dates.
+	named := t.namedIn(s, anyToken)
+	namedEarlier := slices.ContainsFunc(s.text.tokens, func(found token) bool { return found.start < s.start && t.namesRow(found) })
+	if namedEarlier || len(named) > 2 || len(named) > 0 && s.tokens[named[0]].kind == date {
+		return sound
+	}
+	isEnd := func(found token, side int) bool {
+		return slices.ContainsFunc(t.cellsStated(found), func(cell *figure) bool { return t.hasPlace(cell, ranking{side: side, first: 1, last: 1}, true) })
+	}
+	if !isEnd(low, -1) || !isEnd(high, 1) {
 		return wrongRank
 	}
 	return sound

@@ -56,7 +56,9 @@ func (c claim) value() string {
 	if f.origin == ofCell {
 		shown = f.source.Show(f.row, f.column)
 	}
-	if c.amount.sign != 0 || f.change && c.directionOf(c.at) != 0 && !c.base {
+	// In "Osaka (-5%) and Kyoto (-3%) fell", the verb is too far away to stand for the sign.
+	besideName := c.text.written(at(c.tokens, c.at-1)) == "(" && at(c.tokens, c.at-2).isName() && !c.callsChange(c.at)
+	if c.amount.sign != 0 || f.change && c.directionOf(c.at) != 0 && !c.base && !besideName {
 		shown = strings.TrimPrefix(shown, "-")
 	}
 	before, after := c.text.shown[c.token.start:c.inner.Start], c.text.shown[c.inner.End:c.token.end]
@@ -75,7 +77,12 @@ func (c claim) rowName() string {
 	if c.figure.origin != ofCell || c.namesRow(c.figure) {
 		return ""
 	}
-	title := "(" + lang.Clip(c.figure.table.titles[c.figure.row], 120) + ")"
+	t := c.figure.table
+	named := t.namedIn(c.sentence, func(found token) bool { return found.start < c.token.start })
+	if named != nil && t.dimensions() == 1 && t.rows[c.figure.row].agree(c.tokens[named[len(named)-1]].labels) {
+		return ""
+	}
+	title := "(" + lang.Clip(t.titles[c.figure.row], 120) + ")"
 	if c.japanese {
 		return title
 	}
@@ -86,7 +93,8 @@ func (c claim) rowName() string {
 func (c claim) repeatedUnit() int {
 	after := c.text.folded[c.token.end:c.sentence.end]
 	rest, repeats := strings.CutPrefix(strings.TrimPrefix(after, " "), string(c.figure.unit))
-	if !repeats || c.figure.unit == "" || c.token.end > c.inner.End || at(c.tokens, c.at+1).end != c.sentence.end-len(rest) || c.figure.unit == counted || unitWords.Is(string(c.figure.unit)) {
+	isOwnWord := c.figure.unit != "" && c.figure.unit != counted && !unitWords.Is(string(c.figure.unit))
+	if !repeats || !isOwnWord || at(c.tokens, c.at+1).end != c.sentence.end-len(rest) {
 		return 0
 	}
 	return len(after) - len(rest)

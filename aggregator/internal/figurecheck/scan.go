@@ -49,6 +49,8 @@ func (t token) isFigure() bool { return t.kind == quantity || t.kind == placehol
 
 func (t token) isName() bool { return t.kind == name || t.kind == date || t.kind == code }
 
+func anyToken(token) bool { return true }
+
 // text is prose with its tokens in order. Offsets hold for shown and folded alike.
 type text struct {
 	shown, folded string

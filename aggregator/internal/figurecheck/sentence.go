@@ -76,7 +76,7 @@ func (s *sentence) cut() {
 		if n > 0 && !sharesLast && !(waiting && listed) {
 			clause, open = clause+1, false
 		}
-		waiting = bare && (waiting || !sharesLast)
+		waiting = bare && (waiting || !sharesLast) && !at(stretch, 0).is(saysNext)
 		for i := range stretch {
 			stretch[i].clause = clause
 			open = open || stretch[i].is(saysOpens)
@@ -111,8 +111,9 @@ func (s *sentence) joinsNames(i int) bool {
 	if joint.is(saysSpan) {
 		return before.kind == date && after.kind == date
 	}
-	// ", and" ends a list of three or more, and otherwise starts a clause.
-	if s.text.written(joint) == ", and" && !at(s.tokens, i-2).is(saysList) {
+	// In English a comma parts a list of three or more, and otherwise two clauses.
+	written := s.text.written(joint)
+	if written == ", and" && !at(s.tokens, i-2).is(saysList) || written == "," && !s.japanese && !at(s.tokens, s.step(i, 1)+1).is(saysList) {
 		return false
 	}
 	for on := range before.labels {
@@ -168,7 +169,7 @@ func (s *sentence) markPhrase(from, direction int) {
 		found := &s.tokens[i]
 		goesOn := found.isName() || found.isFigure() && !hasFigure || found.is(saysLink, saysFiller, saysAbout, saysRelative, saysTarget) ||
 			found.is(saysList) && s.joinsNames(i)
-		if written := s.text.written(*found); !goesOn || slices.Contains([]string{"with", "で", ":"}, written) {
+		if written := s.text.written(*found); !goesOn || slices.Contains([]string{"with", "by", "で", ":"}, written) {
 			return
 		}
 		// In "above budget at Osaka", Osaka is what is compared.
@@ -187,6 +188,12 @@ func (s *sentence) has(classes ...string) bool {
 // beside reports whether the clause of the i-th token has a word of one of the classes.
 func (s *sentence) beside(i int, classes ...string) bool {
 	return s.nearest(i, func(t token) bool { return t.is(classes...) }) >= 0
+}
+
+// near is as beside, and looks no further than the i-th token's own item of a list.
+func (s *sentence) near(i int, classes ...string) bool {
+	found := s.nearest(i, func(t token) bool { return t.is(classes...) })
+	return found >= 0 && !s.between(i, found, func(t token) bool { return t.is(saysJoint) })
 }
 
 // inClause returns the indexes of a clause's tokens that pass a test.

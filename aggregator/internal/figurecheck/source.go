@@ -3,7 +3,7 @@
 // The results become figures, each with labels that say whose it is (evidence.go, table.go). The text
 // becomes tokens (scan.go) and then sentences (sentence.go), in which each number finds the names that
 // it is said of (owner.go). Four things are then judged: numbers (figure.go), rises and falls
-// (direction.go), superlatives (rank.go) and names (names.go). A number passes only if something in the
+// (change.go, direction.go), superlatives (rank.go) and names (names.go). A number passes only if something in the
 // results is that number: nothing passes for being derivable.
 //
 // The vocabulary is in the lexicon's topic "wording".
