@@ -63,13 +63,14 @@ func (c claim) judgeSign(f *figure) reason {
 	if f.change {
 		return c.judgeChange(f, said)
 	}
+	mayBeGrowth := f.unit == "" && rateHeading.In(f.heading)
 	unsigned := held < 0 && written == 0 && c.kind == quantity && !c.has(saysNegative) && (!c.callsChange(c.at) || said >= 0)
 	switch {
 	case f.ratio && c.reversed(f), f.trend*said < 0, written*held < 0, unsigned:
 		return wrongDirection
 	case f.isLevel() && said != 0 && c.isDestination() && f.table.isOnlyABase(f):
 		return wrongOwner
-	case c.callsChange(c.at) && (f.isLevel() && !(f.unit == "" && rateHeading.In(f.heading)) || f.ratio && f.unit == percent):
+	case c.callsChange(c.at) && (f.isLevel() && !mayBeGrowth || f.ratio && f.unit == percent):
 		return wrongKind
 	default:
 		return sound

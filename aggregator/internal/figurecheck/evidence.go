@@ -50,10 +50,10 @@ func (l labels) with(more labels) labels {
 	return both
 }
 
-// agree reports whether l and m share a label on every axis that both have, apart from some.
-func (l labels) agree(m labels, apartFrom ...axis) bool {
+// agree reports whether l and m share a label on every axis that both have.
+func (l labels) agree(m labels) bool {
 	for on, values := range l {
-		if m[on] != nil && !overlap(values, m[on]) && !slices.Contains(apartFrom, on) {
+		if m[on] != nil && !overlap(values, m[on]) {
 			return false
 		}
 	}

@@ -30,7 +30,7 @@ func isTarget(heading string) bool { return targetWords.In(heading) }
 // addName makes a name known, with the other forms in which people write it, and returns it folded.
 func (e *evidence) addName(on axis, written string, aliases ...string) string {
 	folded := lang.Fold(written)
-	forms := append(aliases, folded, spaced(folded), bracketed.ReplaceAllString(folded, ""))
+	forms := append([]string{folded, spaced(folded), bracketed.ReplaceAllString(folded, "")}, aliases...)
 	if stem, _ := siteEndings.CutSuffix(folded); utf8.RuneCountInString(stem) > 1 {
 		forms = slices.Concat(forms, []string{stem}, synonyms("places", "latin", stem))
 	}

@@ -90,8 +90,9 @@ func (s *sentence) ownerBefore(i int, groups []group, on axis) owner {
 	adjoins := fresh && !s.between(g.last(), i, func(t token) bool {
 		return !t.is(saysLink, saysFiller, saysAbout, saysVerb) && !t.isName() || on == byMeasure && named.base && !t.is(saysFiller) && !s.isPossessive(t)
 	})
+	inItsPhrase := adjoins && (found.base || on == byMeasure)
 	switch {
-	case named.base && !(adjoins && (found.base || on == byMeasure)):
+	case named.base && !inItsPhrase:
 		// "Tokyo is ahead of Osaka with 80" may be of either.
 		subject := s.ownerBefore(i, groups[:len(groups)-1], on)
 		if subject.names != nil && direct || !fresh && !on.isDate() && on != byMeasure {

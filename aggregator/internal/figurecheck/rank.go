@@ -62,7 +62,8 @@ func (s *sentence) rankingAt(i int, t *table) (ranking, bool) {
 		r.last = max(len(t.namedIn(s, func(named token) bool { return named.clause == word.clause })), 1)
 	}
 	moves := s.nearest(i, func(t token) bool {
-		return hasDirection(t) && !(t.is(saysCompares) && word.is(saysPlace)) || t.is(saysChange) && !t.is(saysBy)
+		givesSide := t.is(saysCompares) && word.is(saysPlace)
+		return hasDirection(t) && !givesSide || t.is(saysChange) && !t.is(saysBy)
 	})
 	if hasDirection(word) {
 		moves = i

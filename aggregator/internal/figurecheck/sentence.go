@@ -55,7 +55,7 @@ func (t *text) endsSentence(found token) bool {
 	if written == "." {
 		return (after == "" || after[0] == ' ' || after[0] == '[') && !abbreviation.MatchString(t.before(found.start))
 	}
-	return found.kind == other && strings.Contains("。!?", written)
+	return found.kind == other && strings.ContainsAny(written, "。!?")
 }
 
 // cut numbers the clauses. A stretch that has only names and figures is an item of a list, and belongs
@@ -66,14 +66,15 @@ func (s *sentence) cut() {
 	for n := range len(edges) - 1 {
 		stretch := s.tokens[edges[n]:edges[n+1]]
 		bare := !slices.ContainsFunc(stretch, func(t token) bool {
-			return !t.isName() && !t.isFigure() && !t.is(saysJoint, saysLink, saysFiller) && !(s.japanese && t.is(saysVerb))
+			return !t.isName() && !t.isFigure() && !t.is(saysJoint, saysLink, saysFiller) && (!s.japanese || !t.is(saysVerb))
 		})
 		listed := at(stretch, 0).is(saysList)
 		nameless := !slices.ContainsFunc(stretch, token.isName)
 		goesOn := !s.japanese && listed && at(stretch, 1).is(saysTo, saysBy) && at(stretch, 2).isFigure() &&
 			slices.ContainsFunc(s.tokens[edges[max(n-1, 0)]:edges[n]], hasDirection)
 		sharesLast := goesOn || bare && (nameless || listed && (open || !s.japanese))
-		if n > 0 && !sharesLast && !(waiting && listed) {
+		takesWaiting := waiting && listed
+		if n > 0 && !sharesLast && !takesWaiting {
 			clause, open = clause+1, false
 		}
 		waiting = bare && (waiting || !sharesLast) && !at(stretch, 0).is(saysNext)
