@@ -182,6 +182,8 @@ func (e *evidence) checkWords(st *statement) *Fault {
 			why = st.judgePart(i)
 		case isRankWord(found):
 			why = e.judgeRank(st.sentence, i)
+		case found.is(saysOrder):
+			why = e.judgeOrder(st.sentence, i)
 		case found.is(saysNext):
 			why = e.judgeFollowers(st.sentence, i)
 		case found.is(saysRange):

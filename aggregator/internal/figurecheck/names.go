@@ -203,8 +203,9 @@ func (e *evidence) standsAsName(s *sentence, i int) bool {
 	}
 	namesRow := func(t token) bool { return t.kind == name && t.labels[byMeasure] == nil }
 	endsItem := after.is(saysList) || strings.HasPrefix(s.text.written(after), "で") || s.text.written(after) == "("
-	startsItem := i == 0 && s.text.written(after) == "と" || before.is(saysList, saysVerb)
-	return before.is(saysList) && namesRow(at(s.tokens, i-2)) && endsItem || startsItem && after.is(saysList) && namesRow(at(s.tokens, i+2))
+	joint := s.overAside(i+1, 1)
+	startsItem := i == 0 && s.text.written(at(s.tokens, joint)) == "と" || before.is(saysList, saysVerb)
+	return before.is(saysList) && namesRow(at(s.tokens, s.overAside(i-2, -1))) && endsItem || startsItem && at(s.tokens, joint).is(saysList) && namesRow(at(s.tokens, joint+1))
 }
 
 // glosses reports whether a word only translates the name beside it, as in "Shinjuku (新宿店)".

@@ -134,6 +134,15 @@ func (s *sentence) step(i, direction int) int {
 	return i
 }
 
+// overAside returns i, or the index beyond it in a direction if a figure in brackets starts there.
+func (s *sentence) overAside(i, direction int) int {
+	first := min(i, i+2*direction)
+	if s.text.written(at(s.tokens, first)) == "(" && at(s.tokens, first+1).isFigure() && s.text.written(at(s.tokens, first+2)) == ")" {
+		return i + 3*direction
+	}
+	return i
+}
+
 // markBases marks the names and figures that something is compared with: those of "from 80 in 2022", or of 2022年の80円より.
 func (s *sentence) markBases() {
 	for i, found := range s.tokens {

@@ -31,6 +31,7 @@ const (
 	saysLowest    = "says-lowest"
 	saysPlace     = "says-place"
 	saysNext      = "says-next"
+	saysOrder     = "says-order"
 	saysAmong     = "says-among"
 	saysSeveral   = "says-several"
 	saysOfLevel   = "says-of-level"
