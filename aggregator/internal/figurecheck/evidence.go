@@ -104,6 +104,8 @@ type figure struct {
 	trend, bound int
 	// words are those of its clause in a passage.
 	words []string
+	// counter is the column's unit as it is spelled.
+	counter string
 }
 
 // size is the value in whole units. That of a change is positive for a rise.

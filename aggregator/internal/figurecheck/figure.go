@@ -99,6 +99,9 @@ func (e *evidence) judge(c claim, f *figure) reason {
 	if e.namesAnotherMeasure(c, f) || c.misdates(f) {
 		return wrongOwner
 	}
+	if e.miscounts(c, f) {
+		return wrongUnit
+	}
 	fault := sound
 	switch f.origin {
 	case ofCell:

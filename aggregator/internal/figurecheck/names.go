@@ -144,9 +144,15 @@ func (e *evidence) isStrange(s *sentence, i int) bool {
 	case e.translates && !e.hasNamesIn(lang.IsJapanese(first)):
 		return false
 	default:
-		stem := lang.Singular(written)
-		return !lexicon.Mentions(e.literal.String(), written) && !lexicon.Mentions(e.literal.String(), stem) && !concepts.Is(written) && !concepts.Is(stem)
+		return !e.knows(written)
 	}
+}
+
+// knows reports whether a word is in the evidence, or is a measure of the glossary.
+func (e *evidence) knows(written string) bool {
+	return slices.ContainsFunc([]string{written, lang.Singular(written)}, func(form string) bool {
+		return lexicon.Mentions(e.literal.String(), form) || concepts.Is(form)
+	})
 }
 
 // hasNamesIn reports whether any row is named in Japanese, or else in another script.

@@ -65,6 +65,7 @@ func (e *evidence) column(t *table, c subjects.Column) figure {
 	f := figure{source: t.source, table: t}
 	f.labels, f.heading = datesIn(c.Name)
 	f.unit, f.power = unitOf(c)
+	f.counter = lang.Fold(c.Unit)
 	switch {
 	case !holdsFigures(c):
 		f.origin = ofID

@@ -29,6 +29,7 @@ var (
 	unitWords      = lexicon.Class("figure-unit")
 	scaleWords     = lexicon.Class("figure-scale")
 	percentHeading = lexicon.Class("heading-percent")
+	anyCounter     = lexicon.Class("figure-any-counter")
 	countHeading   = lexicon.Class("heading-count")
 	piecesHeading  = lexicon.Class("heading-pieces")
 	hoursHeading   = lexicon.Class("heading-hours")
@@ -120,3 +121,27 @@ func (u unit) suits(held unit) bool {
 
 // counts reports whether rows can be counted in u.
 func (u unit) counts() bool { return u == "" || unitWords.Attribute(string(u), "counts") != "" }
+
+// miscounts reports whether a figure is counted in something that its source does not have, as in 143ケース or "143 boxes".
+func (e *evidence) miscounts(c claim, f *figure) bool {
+	if e.translates || f.origin == ofCount || f.origin == ofQuestion {
+		return false
+	}
+	if counter := strings.TrimSpace(c.text.folded[c.inner.End:c.token.end]); c.amount.unit != "" {
+		ownCounter := goodsUnits.Is(f.counter) && !anyCounter.Is(f.counter)
+		return ownCounter && unitNamed(counter) == pieces && counter != f.counter && !anyCounter.Is(counter)
+	}
+	next := at(c.tokens, c.at+1)
+	written := c.text.written(next)
+	if next.kind != other || lexicon.Mentions(f.counter, written) {
+		return false
+	}
+	if !lang.IsJapanese(firstRune(written)) {
+		// A Japanese source has no English word to hold the noun to, unless it has a unit.
+		return lang.Singular(written) != written && (f.unit != "" || f.origin != ofPassage) && !e.knows(written)
+	}
+	// Kana that are no particle make the word a verb, as in 143売れました.
+	after := at(c.tokens, c.at+2)
+	isNoun := after.kind != other || !lang.IsHiragana(firstRune(c.text.written(after)))
+	return next.start == c.token.end && !lang.IsHiragana(firstRune(written)) && isNoun && !e.knows(written)
+}
