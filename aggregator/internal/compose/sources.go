@@ -25,6 +25,7 @@ func (d *Draft) sources() [][]figurecheck.Source {
 		all[i] = s.citable()
 		for j := range all[i] {
 			marks++
+			all[i][j].Clock = d.in.Clock
 			all[i][j].Number, all[i][j].CellsBefore = marks, cells
 			cells += len(all[i][j].Table.Rows) * len(all[i][j].Table.Columns)
 			for k := range all[i][j].Facts {
@@ -48,7 +49,7 @@ func (s *section) citable() []figurecheck.Source {
 			merged.Table, merged.Rows = s.labelled(*s.table), max(len(s.table.Rows), s.table.TotalRows)
 			merged.Show = s.cellWriter(*s.table, s.inexact)
 		}
-		if len(s.part.Periods) == 1 {
+		if merged.Periods = s.part.Periods; len(s.part.Periods) == 1 {
 			merged.Period = s.part.Periods[0].Label
 		}
 		for _, fact := range s.facts {
@@ -83,7 +84,7 @@ func (s *section) citable() []figurecheck.Source {
 
 func (s *section) rowsOf(result subjects.Result) figurecheck.Source {
 	source := figurecheck.Source{
-		Name: result.Agent, About: s.about(result), Of: s.chosenBy(),
+		Name: result.Agent, About: s.about(result), Of: s.chosenBy(), Clock: s.in.Clock,
 		Table: subjects.Rows{Columns: result.Columns, Rows: result.Rows, Truncated: result.Truncated, TotalRows: result.TotalRows},
 	}
 	source.Show = s.cellWriter(source.Table, nil)
@@ -91,9 +92,12 @@ func (s *section) rowsOf(result subjects.Result) figurecheck.Source {
 		source.Rows = max(len(result.Rows), result.TotalRows)
 	}
 	for i, own := range s.results {
-		if periods := s.tasks[i].Periods; own.Agent == result.Agent && own.Task == result.Task && len(periods) == 1 {
-			source.Period = periods[0].Label
+		if own.Agent == result.Agent && own.Task == result.Task {
+			source.Periods = s.tasks[i].Periods
 		}
+	}
+	if len(source.Periods) == 1 {
+		source.Period = source.Periods[0].Label
 	}
 	return source
 }

@@ -86,7 +86,7 @@ func (e *evidence) check(t *text) ([]statement, *Fault) {
 	var statements []statement
 	for _, s := range t.sentences() {
 		st := statement{sentence: s}
-		for _, step := range []func(*statement) *Fault{e.checkLiterals, e.checkFigures, e.checkWords, e.checkCited} {
+		for _, step := range []func(*statement) *Fault{e.checkLiterals, e.checkFigures, e.checkPeriods, e.checkWords, e.checkCited, e.checkPairing} {
 			if fault := step(&st); fault != nil {
 				return nil, fault
 			}
@@ -115,9 +115,6 @@ func (e *evidence) checkLiterals(st *statement) *Fault {
 	}
 	for _, found := range st.tokens {
 		if found.kind == date && !e.hasDate(found.labels) {
-			return st.faultAt(unknownDate, found)
-		}
-		if found.is(saysPast) && e.hasNoChange() && !strings.Contains(e.literal.String(), st.text.written(found)) {
 			return st.faultAt(unknownDate, found)
 		}
 		if found.kind == code && !lexicon.Mentions(e.literal.String(), st.text.written(found)) {

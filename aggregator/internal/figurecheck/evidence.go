@@ -1,12 +1,14 @@
 package figurecheck
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -18,7 +20,6 @@ const (
 	byCode    axis = "\x00code"
 	byMeasure axis = "\x00measure"
 	bySource  axis = "\x00source"
-	byHalf    axis = "\x00half"
 	byPeriod  axis = "\x00period"
 )
 
@@ -102,8 +103,6 @@ type figure struct {
 	shown string
 	// trend is +1 where a passage calls the figure a rise, and bound +1 where it says "over" it.
 	trend, bound int
-	// words are those of its clause in a passage.
-	words []string
 	// counter is the column's unit as it is spelled.
 	counter string
 }
@@ -135,18 +134,27 @@ type evidence struct {
 	measures map[string]unit
 	asked    []string
 	dates    []labels
+	// periods are those of the results and of their rows, and clock reads those of the text.
+	periods []subjects.Period
+	clock   dates.Clock
+	// passages has the clauses of each passage.
+	passages map[*Source][]clause
 	// literal is all the text in which a code or a name may be found.
 	literal strings.Builder
 	// translates says that the writer was not told to copy names, and may have put them in another script.
 	translates bool
 	// leader is the row that the text last gave a rank.
 	leader standing
+	// codes are those that the text last spoke of.
+	codes []string
 }
 
 func newEvidence(question string, sources []Source) *evidence {
 	e := &evidence{question: lang.Fold(question), sources: sources, placeholders: map[string]*figure{}, names: map[string]labels{}, measures: map[string]unit{}}
+	e.passages = map[*Source][]clause{}
 	for i := range sources {
 		source := &sources[i]
+		e.clock = cmp.Or(e.clock, source.Clock)
 		e.note(scan(source.Name+"\n"+source.About, nil))
 		if source.Passage == "" {
 			e.addTable(source)
@@ -157,6 +165,10 @@ func newEvidence(question string, sources []Source) *evidence {
 	e.addActuals()
 	asked := scan(question, e.names)
 	e.note(asked)
+	if e.periods == nil && e.clock.Today != "" {
+		// A source that chose its own dates is taken to have answered for the question's.
+		e.periods = dates.Periods(e.clock.Find(e.question, lang.English))
+	}
 	for _, found := range asked.tokens {
 		e.asked = append(e.asked, found.labels[byMeasure]...)
 		if found.kind == quantity && found.labels[year] == nil {

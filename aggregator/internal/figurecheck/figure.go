@@ -111,7 +111,9 @@ func (e *evidence) judge(c claim, f *figure) reason {
 	case ofCount, ofQuestion:
 		fault = e.judgeCondition(c, f)
 	case ofPassage:
-		fault = e.judgePassage(c, f)
+		if f.bound*c.amount.bound < 0 && !c.has(saysNot) {
+			fault = wrongDirection
+		}
 	}
 	if fault != sound {
 		return fault

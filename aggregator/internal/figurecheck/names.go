@@ -19,7 +19,6 @@ var (
 	measureAffix = lexicon.Class("heading-affix")
 	targetWords  = lexicon.Class(saysTarget)
 	averageWords = lexicon.Class(saysAverage)
-	halves       = lexicon.Class("figure-half")
 	concepts     = lexicon.Class("concept")
 
 	bracketed = regexp.MustCompile(` ?\(.*\)$`)
@@ -64,20 +63,6 @@ func (e *evidence) addMeasure(f *figure) {
 		}
 	}
 	e.addName(byMeasure, f.heading, aliases...)
-}
-
-// addHalf labels a table that is of one half of a year, and makes the other half's name known.
-func (e *evidence) addHalf(t *table) {
-	for match := range halves.All(e.question) {
-		t.common.add(byHalf, match.Meaning["half"])
-		for _, entry := range topics()["wording"] {
-			if half := entry.Attributes["half"]; half != "" {
-				for _, phrase := range entry.Phrases {
-					e.names[phrase] = labels{byHalf: {half}}
-				}
-			}
-		}
-	}
 }
 
 // addActuals lets "actual" name whichever measure stands beside a target.

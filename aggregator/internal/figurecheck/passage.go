@@ -19,13 +19,13 @@ func (e *evidence) addPassage(source *Source) {
 			t.tokens[i].kind = date
 		}
 	}
+	e.passages[source] = clausesOf(t)
 	for _, s := range t.sentences() {
 		for i, found := range s.tokens {
 			if found.kind != quantity {
 				continue
 			}
 			f := &figure{origin: ofPassage, source: source, value: found.amount.signed(), unit: found.amount.unit, labels: labels{}}
-			f.words = s.contentWords(found.clause)
 			if !s.has(saysNot) {
 				f.bound = found.amount.bound
 			}
@@ -38,37 +38,6 @@ func (e *evidence) addPassage(source *Source) {
 			e.figures = append(e.figures, f)
 		}
 	}
-}
-
-// contentWords returns the words of a clause that are no grammar.
-func (s *sentence) contentWords(clause int) []string {
-	var words []string
-	for _, i := range s.inClause(clause, func(t token) bool { return t.kind == other && t.end-t.start > 3 }) {
-		if written := s.text.written(s.tokens[i]); !lang.IsHiragana(firstRune(written)) {
-			words = append(words, written)
-		}
-	}
-	return words
-}
-
-// judgePassage refuses a figure that is said in the words which the passage has for another, or with the opposite bound.
-func (e *evidence) judgePassage(c claim, f *figure) reason {
-	if f.bound*c.amount.bound < 0 && !c.has(saysNot) {
-		return wrongDirection
-	}
-	shared := func(with *figure) int {
-		return len(slices.DeleteFunc(c.contentWords(c.clause), func(word string) bool { return !slices.Contains(with.words, word) }))
-	}
-	// Of several figures in one clause, any may be the one that its words are about.
-	if len(c.inClause(c.clause, func(t token) bool { return t.isFigure() && t.amount.unit == c.amount.unit })) > 1 {
-		return sound
-	}
-	for _, rival := range e.figures {
-		if rival.source == f.source && rival.unit == f.unit && rival.labels.agree(f.labels) && !rival.value.Equal(f.value) && shared(rival) > shared(f) {
-			return wrongOwner
-		}
-	}
-	return sound
 }
 
 // changesInterval reports whether a sentence says "a week" where a passage, or a lone average, has only "a month".

@@ -2,9 +2,10 @@
 //
 // The results become figures, each with labels that say whose it is (evidence.go, table.go). The text
 // becomes tokens (scan.go) and then sentences (sentence.go), in which each number finds the names that
-// it is said of (owner.go). Four things are then judged: numbers (figure.go), rises and falls
-// (change.go, direction.go), superlatives (rank.go) and names (names.go). A number passes only if something in the
-// results is that number: nothing passes for being derivable.
+// it is said of (owner.go). Then come numbers (figure.go), periods (period.go), rises and falls
+// (change.go, direction.go), superlatives (rank.go, order.go), names (names.go) and what a passage says of
+// what (pairing.go). A number passes only if something in the results is that number: nothing passes
+// for being derivable.
 //
 // The vocabulary is in the lexicon's topic "wording".
 package figurecheck
@@ -12,6 +13,7 @@ package figurecheck
 import (
 	"strconv"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -25,6 +27,9 @@ type Source struct {
 	About string
 	// Period names the one period that the table is of, if there is one.
 	Period string
+	// Periods are the days that the table is of. Clock reads those that a text names: without it, only dates are checked.
+	Periods []subjects.Period
+	Clock   dates.Clock
 	// Of gives, by column, the values that its rows were chosen by, which they need not show.
 	Of map[string][]string
 	// Rows is how many rows there are, or 0 if a cap hid that.

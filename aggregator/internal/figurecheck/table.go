@@ -83,7 +83,6 @@ func (e *evidence) addTable(source *Source) {
 	t := &table{source: source}
 	e.tables = append(e.tables, t)
 	t.common, _ = datesIn(source.Period)
-	e.addHalf(t)
 	for _, column := range source.Table.Columns {
 		t.heads = append(t.heads, e.column(t, column))
 	}
@@ -119,6 +118,7 @@ func (e *evidence) addTable(source *Source) {
 		e.addFact(t, fact)
 	}
 	e.addCounts(t)
+	e.periods = slices.Concat(e.periods, source.Periods, e.periodsOf(t.rows))
 }
 
 // has reports whether l has one of the labels of named.

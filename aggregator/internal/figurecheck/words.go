@@ -24,7 +24,6 @@ const (
 	saysNot         = "says-not"
 	saysBaseNext    = "says-base-next"
 	saysBaseLast    = "says-base-last"
-	saysPast        = "says-past"
 	saysRelative    = "says-relative"
 
 	saysHighest   = "says-highest"
