@@ -124,6 +124,9 @@ func (e *evidence) checkLiterals(st *statement) *Fault {
 	if e.changesInterval(st.sentence) {
 		return st.fault(wrongUnit)
 	}
+	if e.addsQualifier(st.sentence) {
+		return st.fault(unknownClaim)
+	}
 	if i := e.unknownNameIn(st.sentence); i >= 0 {
 		return st.faultAt(unknownName, st.tokens[i])
 	}
@@ -179,6 +182,8 @@ func (e *evidence) checkWords(st *statement) *Fault {
 			why = st.judgePart(i)
 		case isRankWord(found):
 			why = e.judgeRank(st.sentence, i)
+		case found.is(saysFlat):
+			why = e.judgeFlat(st.sentence, i)
 		case found.is(saysOrder):
 			why = e.judgeOrder(st.sentence, i)
 		case found.is(saysNext):

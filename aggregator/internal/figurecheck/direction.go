@@ -22,6 +22,9 @@ func (e *evidence) judgeDirection(s *sentence, i int) reason {
 		return sound
 	}
 	base := s.baseOf(i)
+	if slices.ContainsFunc(e.tables, func(t *table) bool { return t.holdsOfOthers(s, i, base) }) {
+		return wrongDirection
+	}
 	if from, to := s.pairAt(i, base); to != nil {
 		backwards := !s.tokens[i].is(saysCompares) && from.labels.moment() > to.labels.moment()
 		if backwards || said*to.size().Cmp(from.size()) < 0 {
@@ -49,6 +52,23 @@ func (e *evidence) judgeDirection(s *sentence, i int) reason {
 		}
 	}
 	return sound
+}
+
+// holdsOfOthers reports whether "only Osaka fell" is as true of a row that the sentence does not name.
+func (t *table) holdsOfOthers(s *sentence, i int, base []token) bool {
+	only, said := s.nearest(i, func(t token) bool { return t.is(saysOnly) }), s.tokens[i].direction()
+	named := at(s.tokens, only+1)
+	if s.japanese {
+		named = at(s.tokens, only-1)
+	}
+	if only < 0 || !t.namesRow(named) || t.dimensions() > 1 || len(t.rows) > mostComparisons || s.has(saysExcept, saysSubset) {
+		return false
+	}
+	return slices.ContainsFunc(t.rows, func(row labels) bool {
+		signs := t.signs(s, i, base, row)
+		unnamed := t.namedIn(s, func(found token) bool { return row.agree(found.labels) }) == nil
+		return unnamed && slices.Contains(signs, said) && !slices.Contains(signs, -said)
+	})
 }
 
 // hasNoChange reports whether the sources are tables of one period each, in which nothing can have risen or fallen.

@@ -29,6 +29,7 @@ var (
 	wrongRank      = reason{"最大・最小や順位が違います", "it calls a row the highest, the lowest or the next, and the row is not"}
 	wrongDirection = reason{"増減や符号が逆です", "it has a direction or a sign the wrong way round"}
 	wrongPairing   = reason{"文書が別のものについて述べた内容を取り違えています", "it says of one thing what the passage says of another"}
+	unknownClaim   = reason{"結果にない予測・目標・理由などを述べています", "it speaks of a forecast, a target, a cause or a statistic that is not in the results"}
 	wrongCitation  = reason{"数値が、引用した出典にありません", "it has a figure that is not in the source that it cites"}
 	uncited        = reason{"出典のない文があります", "it has a statement that cites no source"}
 	unknownMark    = reason{"存在しない出典やプレースホルダーがあります", "it has an unknown placeholder or citation"}

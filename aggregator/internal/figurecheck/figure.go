@@ -232,11 +232,12 @@ func (e *evidence) judgeFact(c claim, f *figure) reason {
 	extreme := at(c.tokens, c.nearest(c.at, func(t token) bool { return t.extreme() != 0 })).extreme()
 	adds := f.op == "sum" || f.op == "count"
 	switch {
-	case c.givenToAPart(f):
+	case c.givenToAPart(f), c.widens(f):
 		return wrongOwner
 	case e.givenToAnother(c, f):
 		return unknownName
-	case adds && !total && average && !averageWords.In(f.heading),
+	case adds && e.qualifiesTotal(c, f),
+		adds && !total && average && !averageWords.In(f.heading),
 		adds && !total && extreme != 0 && len(f.table.rows) > 2 && !c.beside(c.at, saysWhole),
 		f.op == "average" && total && !c.has(saysAverage),
 		f.op == "max" && (extreme < 0 || average),
@@ -253,6 +254,12 @@ func (c claim) givenToAPart(f *figure) bool {
 	// A lone row may be shown with the total that it is a share of.
 	if len(t.rows) == 1 && !slices.ContainsFunc(t.cells, func(cell *figure) bool { return cell.value.Equal(f.value) }) {
 		axes = slices.Collect(maps.Keys(t.rows[0]))
+	}
+	if named := t.namedIn(c.sentence, anyToken); len(named) > 1 && len(named) < len(t.rows) && t.rows[0].grain() == "" {
+		// "Tokyo and Osaka together" are not all the rows.
+		if last := named[len(named)-1]; last < c.at && at(c.tokens, last+1).is(saysTotal) && !c.between(last, c.at, token.isAmount) {
+			return true
+		}
 	}
 	return slices.ContainsFunc(axes, func(on axis) bool { return f.labels[on] == nil && c.singlesOut(on) })
 }

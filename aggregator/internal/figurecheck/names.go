@@ -129,15 +129,15 @@ func (e *evidence) isStrange(s *sentence, i int) bool {
 	case e.translates && !e.hasNamesIn(lang.IsJapanese(first)):
 		return false
 	default:
-		return !e.knows(written)
+		return !e.knows(written) && !concepts.Is(written) && !concepts.Is(lang.Singular(written))
 	}
 }
 
-// knows reports whether a word is in the evidence, or is a measure of the glossary.
+// knows reports whether the evidence has a word, or one that the glossary gives the same meaning.
 func (e *evidence) knows(written string) bool {
-	return slices.ContainsFunc([]string{written, lang.Singular(written)}, func(form string) bool {
-		return lexicon.Mentions(e.literal.String(), form) || concepts.Is(form)
-	})
+	stem := lang.Singular(written)
+	forms := slices.Concat([]string{written, stem}, synonyms("glossary", "name", written), synonyms("glossary", "name", stem))
+	return slices.ContainsFunc(forms, func(form string) bool { return lexicon.Mentions(e.literal.String(), form) })
 }
 
 // hasNamesIn reports whether any row is named in Japanese, or else in another script.
@@ -186,6 +186,10 @@ func (e *evidence) standsAsName(s *sentence, i int) bool {
 		return true
 	}
 	if stem, has := siteEndings.CutSuffix(written); has && utf8.RuneCountInString(stem) > 1 {
+		// A lone total has no names to compare with. A stem that starts with 全 or 各 picks out none.
+		if !e.hasNamesIn(true) && !e.hasNamesIn(false) && !e.translates && !strings.ContainsAny(stem, "全各") {
+			return true
+		}
 		for known := range e.names {
 			if strings.HasSuffix(known, written[len(stem):]) {
 				return true

@@ -8,10 +8,25 @@ import (
 // judgeOrder checks a list such as "from the lowest: A, B and C": each row comes after all that are ahead of it.
 func (e *evidence) judgeOrder(s *sentence, i int) reason {
 	side, _ := strconv.Atoi(s.tokens[i].traits["side"])
+	if hasDirection(at(s.tokens, i-1)) {
+		// "Fell from the highest" starts no list.
+		return sound
+	}
+	if side != 0 {
+		return e.judgeSide(s, i, side)
+	}
+	// A、B、Cの順 may run either way, and dates may be in their own order.
+	if at(s.tokens, i-1).kind == date || e.judgeSide(s, i, 1) == sound {
+		return sound
+	}
+	return e.judgeSide(s, i, -1)
+}
+
+func (e *evidence) judgeSide(s *sentence, i, side int) reason {
 	for _, t := range e.tables {
 		listed := t.namedIn(s, func(named token) bool { return named.start > s.tokens[i].start })
-		if listed == nil {
-			listed = t.namedIn(s, anyToken)
+		if listed == nil || s.tokens[i].traits["side"] == "" {
+			listed = t.namedIn(s, func(named token) bool { return named.start < s.tokens[i].start })
 		}
 		if t.dimensions() > 1 || s.has(saysExcept, saysSubset) {
 			continue

@@ -113,9 +113,15 @@ func (e *evidence) checkPairing(st *statement) *Fault {
 	}
 	said := st.clauses()
 	for _, c := range said {
+		if !e.translates && c.denies(passage) {
+			return st.fault(wrongDirection)
+		}
 		for on, keys := range c.keys {
 			topic := headings
 			if strings.HasPrefix(string(on), beforeWord) {
+				if e.translates {
+					continue
+				}
 				topic = slices.Concat(headings, terms.Of(e.question))
 			}
 			// Of several keys in one clause, any may be the one that its words are about.
@@ -129,11 +135,27 @@ func (e *evidence) checkPairing(st *statement) *Fault {
 		if c.about[byCode] != nil {
 			e.codes = c.about[byCode]
 		}
-		if len(e.codes) == 1 && !c.negated && crosses(passage, byCode, e.codes[0], c.words, headings, 2) {
+		if len(e.codes) == 1 && !e.translates && !c.negated && crosses(passage, byCode, e.codes[0], c.words, headings, 2) {
 			return st.fault(wrongPairing)
 		}
 	}
 	return nil
+}
+
+// denies reports whether c repeats a clause of the passage, or most of one, with a "not" added or left out.
+func (c clause) denies(passage []clause) bool {
+	denied := false
+	for _, other := range passage {
+		lacking := slices.DeleteFunc(slices.Clone(other.words), c.has)
+		if len(c.words) < 2 || 3*len(lacking) > len(other.words) || slices.ContainsFunc(c.words, func(w terms.Word) bool { return !other.has(w) }) {
+			continue
+		}
+		if other.negated == c.negated {
+			return false
+		}
+		denied = true
+	}
+	return denied
 }
 
 // wordsAbout returns what some clauses say of a key. A negated one may deny what is said of another.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/yoriai/yoriai/internal/dates"
@@ -44,6 +45,24 @@ func (e *evidence) checkPeriods(st *statement) *Fault {
 		}
 	}
 	return nil
+}
+
+// addHalves lets a phrase such as "first half" name the one of some compared periods that it can mean.
+func (e *evidence) addHalves(compared []subjects.Period) {
+	for _, entry := range topics()["wording"] {
+		if entry.Class != "figure-half" || len(compared) < 2 || e.clock.Today == "" {
+			continue
+		}
+		for _, phrase := range entry.Phrases {
+			readings := e.readings(phrase)
+			meant := slices.DeleteFunc(slices.Clone(compared), func(p subjects.Period) bool {
+				return !slices.Contains(readings, subjects.Period{From: p.From, To: p.To})
+			})
+			if len(meant) == 1 && e.names[lang.Fold(meant[0].Label)] != nil {
+				e.names[phrase] = e.names[lang.Fold(meant[0].Label)]
+			}
+		}
+	}
 }
 
 // madeOf reports whether some of parts make up exactly the days of whole.
@@ -137,10 +156,11 @@ func (e *evidence) readings(phrase string) []subjects.Period {
 		if all = append(all, days); !found[0].Yearless {
 			break
 		}
+		seen := map[string]bool{"": true}
 		for _, known := range e.periods {
-			moved := dates.Shift(days, subjects.Year, dates.YearOf(known.From)-dates.YearOf(days.From))
-			if known.From != "" && !slices.Contains(all, moved) {
-				all = append(all, moved)
+			if y, _, _ := strings.Cut(string(known.From), "-"); !seen[y] {
+				seen[y] = true
+				all = append(all, dates.Shift(days, subjects.Year, dates.YearOf(known.From)-dates.YearOf(days.From)))
 			}
 		}
 	}

@@ -44,6 +44,7 @@ func (t *text) sentences() []*sentence {
 		all = append(all, s)
 	}
 	for _, s := range all {
+		s.turnNegated()
 		s.cut()
 		s.markBases()
 	}
@@ -56,6 +57,25 @@ func (t *text) endsSentence(found token) bool {
 		return (after == "" || after[0] == ' ' || after[0] == '[') && !abbreviation.MatchString(t.before(found.start))
 	}
 	return found.kind == other && strings.ContainsAny(written, "。!?")
+}
+
+// turnNegated reads "did not grow" and 増えていません as falls, so that they are checked as directions.
+func (s *sentence) turnNegated() {
+	for i, found := range s.tokens {
+		not := i - 1
+		if s.japanese {
+			if not = i + 1; slices.Contains([]string{"てい", "ってい", "してい", "し"}, s.text.written(at(s.tokens, not))) {
+				not++
+			}
+		}
+		if !hasDirection(found) || found.is(saysCompares, saysOfTarget) || !at(s.tokens, not).is(saysNot) || s.text.written(s.tokens[not]) == "no" {
+			continue
+		}
+		s.tokens[not].traits, s.tokens[i].traits = traits{saysFiller: "true"}, traits{saysRise: "true"}
+		if found.is(saysRise) {
+			s.tokens[i].traits = traits{saysFall: "true"}
+		}
+	}
 }
 
 // cut numbers the clauses. A stretch that has only names and figures is an item of a list, and belongs

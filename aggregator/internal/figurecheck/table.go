@@ -119,6 +119,7 @@ func (e *evidence) addTable(source *Source) {
 	}
 	e.addCounts(t)
 	e.periods = slices.Concat(e.periods, source.Periods, e.periodsOf(t.rows))
+	e.addHalves(source.Periods)
 }
 
 // has reports whether l has one of the labels of named.

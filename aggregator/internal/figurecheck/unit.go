@@ -131,17 +131,16 @@ func (e *evidence) miscounts(c claim, f *figure) bool {
 		ownCounter := goodsUnits.Is(f.counter) && !anyCounter.Is(f.counter)
 		return ownCounter && unitNamed(counter) == pieces && counter != f.counter && !anyCounter.Is(counter)
 	}
-	next := at(c.tokens, c.at+1)
+	next, after := at(c.tokens, c.at+1), at(c.tokens, c.at+2)
 	written := c.text.written(next)
 	if next.kind != other || lexicon.Mentions(f.counter, written) {
 		return false
 	}
 	if !lang.IsJapanese(firstRune(written)) {
-		// A Japanese source has no English word to hold the noun to, unless it has a unit.
-		return lang.Singular(written) != written && (f.unit != "" || f.origin != ofPassage) && !e.knows(written)
+		// An article makes the word a verb. A passage in Japanese has no English word to hold a noun to.
+		return lang.Singular(written) != written && c.text.written(after) != "the" && (f.unit != "" || f.origin != ofPassage) && !e.knows(written)
 	}
 	// Kana that are no particle make the word a verb, as in 143売れました.
-	after := at(c.tokens, c.at+2)
 	isNoun := after.kind != other || !lang.IsHiragana(firstRune(c.text.written(after)))
-	return next.start == c.token.end && !lang.IsHiragana(firstRune(written)) && isNoun && !e.knows(written)
+	return next.start == c.token.end && !lang.IsHiragana(firstRune(written)) && isNoun && !e.knows(written) && !concepts.Is(written)
 }
