@@ -31,6 +31,9 @@ type exclusion struct {
 func (s *Statement) checkConditions(ctx context.Context) error {
 	for _, r := range s.routes {
 		if s.onlyLabels(r) {
+			if err := s.checkLabelsKept(r); err != nil {
+				return err
+			}
 			continue
 		}
 		budget := maxCascade
@@ -52,6 +55,16 @@ func (s *Statement) checkConditions(ctx context.Context) error {
 				return fmt.Errorf("the statement takes in rows of %s that never count: %s", r.table().Name, x.remedy)
 			}
 		}
+	}
+	return nil
+}
+
+// checkLabelsKept refuses to drop the sales of a product because it has since been deleted, unless the question says so.
+func (s *Statement) checkLabelsKept(r route) error {
+	adds := slices.ContainsFunc(s.aggregatesAt(r.fromAggregate().top()), func(a aggregate) bool { return a.is(subjects.OpSum, subjects.OpAverage) })
+	namesMark := s.Uses(func(t *subjects.TableCard, c *subjects.ColumnCard) bool { return t == r.table() && c.Deletes })
+	if adds && namesMark && !deletedWords.In(s.question) {
+		return fmt.Errorf("rows that refer to a deleted row of %s still count, so do not test whether it is deleted", r.table().Name)
 	}
 	return nil
 }

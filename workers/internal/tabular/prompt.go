@@ -176,9 +176,9 @@ func deletionHint(column subjects.ColumnCard) string {
 	case !column.Deletes:
 		return ""
 	case column.Flag == nil:
-		return "a row that has one is deleted: leave it out"
+		return "a row that has one is deleted" + leftOut
 	default:
-		return "a row with " + literal(column.Flag.Yes[0]) + " is deleted: leave it out"
+		return "a row with " + literal(column.Flag.Yes[0]) + " is deleted" + leftOut
 	}
 }
 
@@ -189,3 +189,6 @@ func comment(notes ...string) string {
 	}
 	return " -- " + lang.Clip(strings.Join(strings.Fields(strings.Join(notes, ", ")), " "), 600)
 }
+
+// leftOut says what becomes of a deleted row.
+const leftOut = ": do not count, add or list it, but keep it in a join that only labels another table's rows"
