@@ -66,6 +66,7 @@ func (a aggregator) answer(ctx context.Context, trace journal.Trace, how manner)
 		in.Cause = cause
 	}
 	var answer subjects.Answer
+	var objection *plan.Objection
 	var err error
 	merging, merged := observe.Merging(observe.InRun(ctx, run))
 	if flow := trace.Flow(); flow != nil {
@@ -74,10 +75,14 @@ func (a aggregator) answer(ctx context.Context, trace journal.Trace, how manner)
 		// The later rounds alone would pass for the whole.
 		answer = failed(run, journal.CrowdedOut())
 	} else if err = a.fill(ctx, run.Origin().Caller, rounds); err == nil {
-		answer = a.compose(merging, in, how == worded)
+		answer, objection = a.compose(merging, in, how == worded)
 	}
 	merged(err)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	if objection != nil {
+		_, _, err = a.Journal.Append(ctx, last.Seq, journal.Step{Kind: journal.More, Run: run, Round: last.Round + 1, Objection: objection})
 		return err
 	}
 	_, won, err := a.Journal.Append(ctx, last.Seq, journal.Step{Kind: journal.Answered, Run: run, Answer: &answer})
@@ -149,8 +154,8 @@ func (a aggregator) shelver(ctx context.Context, caller string) compose.Shelver 
 	}
 }
 
-// compose always gives an answer, since every run must end.
-func (a aggregator) compose(ctx context.Context, in compose.Input, mayWord bool) (answer subjects.Answer) {
+// compose always gives an answer, since every run must end. With an objection, the run is to be planned again first.
+func (a aggregator) compose(ctx context.Context, in compose.Input, mayWord bool) (answer subjects.Answer, objection *plan.Objection) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			a.Log.Error("composing an answer panicked", "run", in.ID, "panic", cause, "stack", string(debug.Stack()))
@@ -158,10 +163,10 @@ func (a aggregator) compose(ctx context.Context, in compose.Input, mayWord bool)
 		}
 	}()
 	draft := compose.New(in)
-	if mayWord && a.Model != nil {
-		draft.Word(ctx, a.Model)
+	if mayWord && a.Model != nil && a.Model.Words() {
+		objection = draft.Word(ctx, a.Model)
 	}
-	return draft.Answer()
+	return draft.Answer(), objection
 }
 
 func unmerged(run plan.Run) subjects.Answer {

@@ -115,7 +115,7 @@ func (r *router) agents(_ context.Context, caller string, request micro.Request)
 		list = subjects.AgentList{Metrics: bind.Metrics(bind.Input{Cards: list.Agents, Shared: r.Shared, Clock: clock})}
 	}
 	for i, card := range list.Agents {
-		card.Terms, card.MoreTerms, card.Subject = nil, false, ""
+		card.Terms, card.MoreTerms, card.Subject, card.Glossary = nil, false, "", nil
 		list.Agents[i] = cards.WithValues(card, 50)
 	}
 	// A list too large for a message loses its values, and then its tables.

@@ -156,7 +156,6 @@ func (r *router) plan(ctx context.Context, step journal.Step, trace journal.Trac
 		if next.Flow != nil {
 			task.AsOf = cmp.Or(next.Flow.AsOf, task.AsOf)
 		}
-		task.ByModel = task.ByModel || next.Planner == plan.ByModel
 		// Whatever a planner says, a caller reaches only their own agents.
 		switch at, allowed := slices.BinarySearchFunc(in.Cards, task.Agent, func(card subjects.Card, name string) int { return cmp.Compare(card.Name, name) }); {
 		case task.Agent == plan.Combiner, task.Agent == plan.NodeRunner:

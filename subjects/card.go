@@ -41,6 +41,8 @@ type Card struct {
 	MoreTerms bool     `json:"more_terms,omitempty"`
 	// Synonyms gives other words for a table, a column or a value.
 	Synonyms map[string][]string `json:"synonyms,omitempty"`
+	// Glossary has the owner's terms with their meanings, and sample questions with their SQL, for a model.
+	Glossary map[string]string `json:"glossary,omitempty"`
 	// Subject is where a service agent listens.
 	Subject string `json:"subject,omitempty"`
 	// Notes say how the source was read, and what was skipped.

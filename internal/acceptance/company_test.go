@@ -20,7 +20,10 @@ func startCompany(t *testing.T) system {
 	return s
 }
 
-var numbers = regexp.MustCompile(`\d+(?:\.\d+)?`)
+var (
+	numbers   = regexp.MustCompile(`\d+(?:\.\d+)?`)
+	negatives = regexp.MustCompile(`-\d+(?:\.\d+)?`)
+)
 
 // shows reports whether an answer has a name, or a number up to its rounding. One in 千円 counts as well.
 func (a answer) shows(expected any) bool {
@@ -29,7 +32,12 @@ func (a answer) shows(expected any) bool {
 		return strings.Contains(text, name)
 	}
 	want, _ := expected.(float64)
-	return slices.ContainsFunc(numbers.FindAllString(text, -1), func(written string) bool {
+	pattern := numbers
+	if want < 0 {
+		pattern, want = negatives, -want
+	}
+	return slices.ContainsFunc(pattern.FindAllString(text, -1), func(written string) bool {
+		written = strings.TrimPrefix(written, "-")
 		got, _ := strconv.ParseFloat(written, 64)
 		return math.Abs(got-want) <= min(0.051, want/50) || want > 10_000 && math.Round(got) == want || strings.Contains(text, "千円") && got*1000 == want
 	})

@@ -54,10 +54,18 @@ func TestRulesFollowForeignKeysWhereThereIsOnePath(t *testing.T) {
 
 func TestTheModelGetsKeysValuesAndTheUsersOwnWords(t *testing.T) {
 	t.Parallel()
-	settings, server := jobs{"SELECT": writes("SELECT count(*) FROM lines")}.serve(t, "")
+	settings, server := jobs{
+		planning: says(`{"steps": [{"agent": "shop", "question": "Which regions have a whale?", "sql": true}]}`),
+		"SELECT": writes("SELECT count(*) FROM lines"),
+	}.serve(t, "")
 	s := startShop(t, `glossary: {whale: a customer whose lines come to over 300}, examples: [{question: Whales, sql: "SELECT 1 FROM customers"}]`, settings)
 	s.send(t, subjects.Question{Question: "Which regions have a whale?", Agents: []string{"shop"}}).is(t, want{table: "6"})
 	for _, wanted := range []string{"refers to regions.id", "'Highlands'", "whale = a customer", "SELECT 1 FROM customers"} {
+		if prompt := server.Calls()[1].User; !strings.Contains(prompt, wanted) {
+			t.Errorf("%q is not in %s", wanted, prompt)
+		}
+	}
+	for _, wanted := range []string{"Table regions", "Table depots", "whale = a customer"} {
 		if prompt := server.Calls()[0].User; !strings.Contains(prompt, wanted) {
 			t.Errorf("%q is not in %s", wanted, prompt)
 		}
@@ -68,7 +76,7 @@ func TestHiddenValuesReachNeitherCardsNorPrompts(t *testing.T) {
 	t.Parallel()
 	for _, planner := range []string{"supervisor", "tool_loop"} {
 		settings, server := jobs{
-			planning: says(`{"tasks": [{"agent": "shop", "question": "List whales"}]}`),
+			planning: says(`{"steps": [{"agent": "shop", "question": "List whales", "sql": true}]}`),
 			looping:  says(calls("shop", "List whales"), calls("_combine", "Sort them"), `{"answer": "Done."}`),
 			"SELECT": writes("SELECT json(name) FROM customers", "SELECT name, budget FROM customers", "SELECT * FROM shop"),
 		}.serve(t, "tool_calls: json")
@@ -83,8 +91,8 @@ func TestHiddenValuesReachNeitherCardsNorPrompts(t *testing.T) {
 		if strings.Contains(seen, "Acme") || strings.Contains(seen, "Highlands") || strings.Contains(seen, "4000") || strings.Contains(seen, "4,000") {
 			t.Errorf("%s: a value is in %s", planner, seen)
 		}
-		s.send(t, subjects.Question{Question: `Budget of customers with name "Cyan"`, Agents: []string{"shop"}}).is(t, want{says: []string{"4"}})
 	}
+	startShop(t, "hide_values: true", "").ask(t, `Budget of customers with name "Cyan"`).is(t, want{says: []string{"4"}})
 }
 
 func TestHiddenTotalsAreStillCountedOnce(t *testing.T) {
@@ -98,7 +106,7 @@ func TestHiddenTotalsAreStillCountedOnce(t *testing.T) {
 	byRules.declines(t, map[string]string{`births excluding area "Coast"`: "columns.area.totals"})
 
 	settings, server := jobs{
-		planning: says(`{"tasks": [{"agent": "towns", "question": "Tally the babies"}]}`),
+		planning: says(`{"steps": [{"agent": "towns", "question": "Tally the babies", "sql": true}]}`),
 		"SELECT": writes("SELECT CAST(wards AS INTEGER) FROM towns", "SELECT SUM(births) FROM towns"),
 	}.serve(t, "")
 	s := start(t, dir, settings+agents)

@@ -33,16 +33,16 @@ func TestTheToolLoopTakesStepsUntilItCanAnswer(t *testing.T) {
 	plain := says(calls("manuals", first), calls("stock", second), `{"calls": [], "answer": "`+final+`"}`)
 	for name, c := range map[string]struct {
 		keys    string
-		replies []llmtest.Reply
+		replies jobs
 		tools   bool
 	}{
-		"native":        {"", []llmtest.Reply{native("manuals", first), native("stock", second), {Content: final}}, true},
-		"plain JSON":    {"tool_calls: json", plain, false},
-		"tools refused": {"", append([]llmtest.Reply{{Status: http.StatusBadRequest, Content: "tools are not supported"}}, plain...), false},
+		"native":        {"", jobs{looping: {native("manuals", first), native("stock", second), {Content: final}}}, true},
+		"plain JSON":    {"tool_calls: json", jobs{looping: plain}, false},
+		"tools refused": {"", jobs{looping: plain, withTools: {{Status: http.StatusBadRequest, Content: "tools are not supported"}}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			settings, server := jobs{looping: c.replies}.serve(t, c.keys)
+			settings, server := c.replies.serve(t, c.keys)
 			got := startDemo(t, settings+"\nplanner: tool_loop").ask(t, twoSteps)
 			got.is(t, want{table: "AC-200,80 AC-300,43", says: []string{"Tokyo holds", "123"}, omits: []string{"{f1}"}})
 			got.took(t, "1:manuals 2:stock")
@@ -72,7 +72,7 @@ func TestTheToolLoopRepeatsNoStepAndTakesNoDataAsFinal(t *testing.T) {
 	s, server := loopOver(t, "", calls("手引き", "warranty of pumps"), calls("手引き", "pump guarantee"), `{"answer": "It is 5 years."}`)
 	got = s.ask(t, "How long is the warranty?")
 	got.is(t, want{status: subjects.NoData, omits: []string{"5 years"}})
-	if got.took(t, "1:手引き"); strings.Contains(server.Calls()[1].System, "手引き") {
+	if got.took(t, "1:手引き"); strings.Contains(server.Calls()[1].User, "- 手引き") {
 		t.Error("an agent without data was offered again")
 	}
 }
@@ -116,7 +116,27 @@ func TestTheToolLoopDoesNotGivePartOfAFigureAsTheWhole(t *testing.T) {
 	s.ask(t, question).is(t, want{agents: "sales_2021 sales_2022"})
 
 	s, _ = loopOver(t, "", calls("sales_2021", "Total sales"), early)
-	s.ask(t, "Total sales").is(t, want{status: subjects.Partial, says: []string{"holds part of the answer"}})
+	s.ask(t, "Total sales").is(t, want{status: subjects.NeedsInput, says: []string{"two ways"}})
+}
+
+func callsQuery(written string) string {
+	return `{"calls": [{"tool": "_query", "arguments": {"query": ` + written + `}}]}`
+}
+
+func TestTheToolLoopAnswersFromItsFinalResultAlone(t *testing.T) {
+	t.Parallel()
+	// The first look takes in a year that no source has.
+	const look = `{"metrics": ["sales"], "by": ["year"], "from": "2020-01-01", "to": "2022-12-31"}`
+	s, server := loopOver(t, "", callsQuery(look), callsQuery(`{"metrics": ["sales"], "by": ["store"], "from": "2022-01-01", "to": "2022-12-31"}`),
+		`{"answer": "North and South each took 120 [2]."}`)
+	got := s.ask(t, "How did the shops fare in our best year?")
+	got.is(t, want{table: "North,120 South,120", says: []string{"each took 120"}, omits: []string{"2020", "2021"}})
+	if got.took(t, "1:sales_2021 1:sales_2022 2:sales_2022"); got.Warnings != nil || got.Query == nil {
+		t.Errorf("got %+v", got.Answer)
+	}
+	if last := server.Calls()[2].User; strings.Count(last, "You asked _query") != 2 {
+		t.Errorf("the model was told %s", last)
+	}
 }
 
 func TestOneStepsFigureIsNotGivenToAnothersSubject(t *testing.T) {

@@ -33,8 +33,10 @@ func writes(statements ...string) []llmtest.Reply {
 }
 
 const (
-	askOne  = `{"tasks": [{"agent": "sales_2022", "question": "Sales in 2022"}]}`
-	askBoth = `{"tasks": [{"agent": "sales_2021", "question": "Takings, late 2021"}, {"agent": "sales_2022", "question": "Takings, early 2022"}]`
+	salesIn2022 = `{"query": {"metrics": ["sales"], "from": "2022-01-01", "to": "2022-12-31"}}`
+	askOne      = `{"steps": [{"agent": "sales_2022", "question": "Takings in March 2022", "sql": true}]}`
+	askBoth     = `{"steps": [{"agent": "sales_2021", "question": "Takings from October 2021", "sql": true},
+		{"agent": "sales_2022", "question": "Takings in January 2022", "sql": true}]`
 )
 
 // withModel starts two years of sales, 24 in 2021 and 240 in 2022, with a scripted model.
@@ -49,7 +51,7 @@ func withModel(t *testing.T, keys string, replies script) (system, *llmtest.Serv
 	}
 	server := llmtest.Script(t, func(call llmtest.Call) llmtest.Reply {
 		switch {
-		case strings.Contains(call.System, "which agents"):
+		case strings.Contains(call.System, planning):
 			return next(&plans, replies.plans)
 		case strings.Contains(call.System, "SELECT"):
 			reply, table := next(&sql, replies.sql), "sales_2022"
@@ -66,22 +68,26 @@ func withModel(t *testing.T, keys string, replies script) (system, *llmtest.Serv
 	return startOn(t, settings, "sales_2021.csv", monthly(2021, 1), "sales_2022.csv", monthly(2022, 10)), server
 }
 
-func TestOneRoundCostsOneCallForEachJob(t *testing.T) {
+func TestATableQuestionCostsTwoCallsOrWithoutWordingOne(t *testing.T) {
 	t.Parallel()
-	s, server := withModel(t, "", script{
-		says(askBoth + `, "merge": "sum"}`), writes("select sum(sales) from TABLE;"), says("Sales went from 24 to 240, up by 216."),
-	})
-	got := s.ask(t, "Compare sales in 2022 with 2021")
-	got.is(t, want{table: "2022,240,216,900 2021,24,,", says: []string{"Sales went from 24 to 240"}})
-	if got.Planner != "model" || len(server.Calls()) != 4 || got.Usage.Calls != 4 || got.Warnings != nil || !strings.HasPrefix(got.Results[0].SQL, "select") {
-		t.Errorf("%d calls gave %+v", len(server.Calls()), got.Answer)
-	}
-	if prompt := server.Calls()[0].User; !strings.Contains(prompt, "2021 = 2021-01-01 to 2021-12-31") {
-		t.Errorf("the model was not told the dates:\n%s", prompt)
+	const compared = `{"query": {"metrics": ["sales"], "from": "2022-01-01", "to": "2022-12-31", "compare": "previous_year", "by": [], "limit": 0, "where": null}}`
+	for keys, calls := range map[string]int{"": 2, "wording: false": 1} {
+		s, server := withModel(t, keys, script{plans: says(compared), wordings: says("Sales went from 24 to 240, up by 216.")})
+		got := s.ask(t, "Compare sales in 2022 with 2021")
+		got.is(t, want{agents: "sales_2021 sales_2022", table: "2022,240,216,900 2021,24,,"})
+		worded := strings.Contains(got.Text, "Sales went from 24 to 240")
+		if got.Planner != "model" || len(server.Calls()) != calls || got.Usage.Calls != calls || got.Warnings != nil || worded != (calls == 2) || got.Basis == subjects.BasisGenerated {
+			t.Errorf("%d calls gave %+v", len(server.Calls()), got.Answer)
+		}
+		for _, told := range []string{"Today is", "2021 = 2021-01-01 to 2021-12-31", "sales_2022 covering 2022-01-01 to 2022-12-31"} {
+			if prompt := server.Calls()[0].User; !strings.Contains(prompt, told) {
+				t.Errorf("the model was not told %q:\n%s", told, prompt)
+			}
+		}
 	}
 }
 
-func TestCodeMergesWhatTheModelPlans(t *testing.T) {
+func TestCodeMergesTheRowsOfAModelsSQL(t *testing.T) {
 	t.Parallel()
 	const question, months = " of the takings from October 2021 to January 2022", " FROM TABLE WHERE month BETWEEN '2021-10' AND '2022-01'"
 	for name, c := range map[string]struct {
@@ -90,8 +96,7 @@ func TestCodeMergesWhatTheModelPlans(t *testing.T) {
 		table string
 	}{
 		"mean":   {`"merge": "average"`, writes("SELECT sum(sales), count(*)" + months), "3.25"},
-		"leader": {`"merge": "sum", "rank": "highest", "limit": 1`, writes("SELECT month, sum(sales)" + months + " GROUP BY 1"), "2022-01,20"},
-		"cut":    {`"merge": "sum", "threshold": "> 12"`, writes("SELECT store, sum(sales)" + months + " GROUP BY 1"), "North,13 South,13"},
+		"groups": {`"merge": "sum"`, writes("SELECT store, sum(sales)" + months + " GROUP BY 1"), "North,13 South,13"},
 		"repair": {`"merge": "average"`, writes("SELECT avg(sales)"+months, "SELECT sum(sales), count(*)"+months), "3.25"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,33 +107,29 @@ func TestCodeMergesWhatTheModelPlans(t *testing.T) {
 	}
 }
 
-func TestABadPlanIsRepairedOnceAndThenLeftToTheRules(t *testing.T) {
+func TestABadPlanIsRepairedAndThenLeftToTheRules(t *testing.T) {
 	t.Parallel()
-	invented := `{"tasks": [{"agent": "warehouse", "question": "Sales"}]}`
+	invented := `{"query": {"metrics": ["takings"]}}`
 	for name, c := range map[string]struct {
 		plans   []llmtest.Reply
 		planner string
 		calls   int
 	}{
-		"invented, then right": {says(invented, askOne), "model", 2},
-		"invented twice":       {says(invented), "rules", 2},
-		"the wrong year":       {says(`{"tasks": [{"agent": "sales_2021", "question": "Sales"}]}`), "rules", 2},
-		"gives up":             {says(`{"tasks": [], "missing": "sales"}`), "rules", 2},
-		"cut off":              {[]llmtest.Reply{{Content: `{"tasks": [{"agent": "sal`, FinishReason: "length"}}, "rules", 2},
-		"busy, then right":     {append([]llmtest.Reply{{Status: 429, Header: http.Header{"Retry-After": {"0"}}}}, says(askOne)...), "model", 2},
+		"invented, then right": {says(invented, salesIn2022), "model", 2},
+		"invented each time":   {says(invented), "rules", 3},
+		"an invented agent":    {says(`{"steps": [{"agent": "warehouse", "question": "Sales"}]}`), "rules", 3},
+		"SQL unasked for":      {says(`{"steps": [{"agent": "sales_2022", "question": "Sales"}]}`), "rules", 3},
+		"busy, then right":     {append([]llmtest.Reply{{Status: 429, Header: http.Header{"Retry-After": {"0"}}}}, says(salesIn2022)...), "model", 2},
 		"no such model":        {[]llmtest.Reply{{Status: 404, Content: "no such model"}}, "rules", 1},
 		"silent":               {[]llmtest.Reply{{Silent: true}}, "rules", 1},
+		"cut off":              {[]llmtest.Reply{{Content: `{"query": {"metrics": ["sal`, FinishReason: "length"}}, "rules", 4},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, server := withModel(t, "timeout: 3s", script{c.plans, writes("SELECT sum(sales) FROM TABLE"), says("They came to 240.")})
+			s, server := withModel(t, "timeout: 3s, wording: false", script{plans: c.plans})
 			got := s.ask(t, "Sales in 2022")
 			got.is(t, want{agents: "sales_2022", table: "240"})
-			calls := len(server.Calls())
-			if got.Planner == "model" {
-				calls -= 2
-			}
-			if got.Planner != c.planner || calls != c.calls || got.warns(subjects.CodeModelFallback) != (c.planner == "rules") {
+			if calls := len(server.Calls()); got.Planner != c.planner || calls != c.calls || got.warns(subjects.CodeModelFallback) != (c.planner == "rules") {
 				t.Errorf("planned by %s in %d calls, with %v", got.Planner, calls, got.Warnings)
 			}
 		})
@@ -137,8 +138,7 @@ func TestABadPlanIsRepairedOnceAndThenLeftToTheRules(t *testing.T) {
 
 func TestNoAgentIsGuessedWhenTheModelFails(t *testing.T) {
 	t.Parallel()
-	leavesOneOut := script{plans: says(`{"tasks": [{"agent": "sales_2022", "question": "Takings"}]}`)}
-	s, _ := withModel(t, "", leavesOneOut)
+	s, _ := withModel(t, "", script{plans: says(askOne)})
 	s.declines(t, map[string]string{"Takings from 2021 to 2022": "Takings"})
 
 	s, _ = withModel(t, "on_failure: fail", script{plans: says("I cannot say.")})
@@ -173,56 +173,124 @@ func TestTheModelsSQLIsGuardedAndRepaired(t *testing.T) {
 	if got.Status != subjects.Failed || got.Error.Code != subjects.CodeSQLRefused || len(server.Calls()) != 4 {
 		t.Errorf("%d calls gave %+v", len(server.Calls()), got.Answer)
 	}
-	s.ask(t, "Sales in 2022").is(t, want{table: "240", warning: subjects.CodeModelFallback})
+	s.send(t, subjects.Question{SQL: "SELECT sum(sales) FROM sales_2022"}).is(t, want{table: "240"})
 
 	s, _ = withModel(t, "", script{plans: says(askOne), sql: says(`{"sql": "", "missing": "refunds"}`)})
 	s.declines(t, map[string]string{"Refunds in 2022": "refunds"})
 }
 
-func TestTheRulesCheckTheModelsFigure(t *testing.T) {
+func TestWhereTheRulesAndTheModelDifferBothAreOffered(t *testing.T) {
 	t.Parallel()
-	wrong := script{plans: says(askOne), sql: writes("SELECT max(sales) FROM TABLE")}
-	s, _ := withModel(t, "", wrong)
-	s.ask(t, "Sales in 2022").is(t, want{table: "240", warning: subjects.CodeModelOverruled})
-	s, _ = withModel(t, "cross_check: false", wrong)
+	other := script{plans: says(`{"query": {"metrics": [{"op": "max", "of": "sales"}], "from": "2022-01-01", "to": "2022-12-31"}}`)}
+	s, _ := withModel(t, "wording: false", other)
+	got := s.ask(t, "Sales in 2022")
+	if got.is(t, want{status: subjects.NeedsInput}); len(got.Choices) != 2 {
+		t.Fatalf("the choices are %v", got.Choices)
+	}
+	for i, table := range []string{"240", "10"} {
+		s.send(t, subjects.Question{Query: got.Choices[i].Query}).is(t, want{table: table})
+	}
+	s, _ = withModel(t, "wording: false, cross_check: false", other)
 	s.ask(t, "Sales in 2022").is(t, want{table: "10"})
+}
+
+func TestAStepTakesTheNamesOrTheNumberThatAnotherFinds(t *testing.T) {
+	t.Parallel()
+	const (
+		best    = `{"query": {"metrics": ["sales"], "by": ["store"], "order": [{"field": "sales", "descending": true}], "limit": 1}, "intermediate": true}`
+		itsRows = `{"query": {"metrics": ["staff"], "where": [{"field": "store", "test": "in", "values": ["{}"]}]}, "after": 1}`
+		average = `{"query": {"metrics": [{"op": "average", "of": "sales", "per": ["store"]}]}}`
+		above   = `{"query": {"metrics": ["sales"], "by": ["store"], "where": [{"field": "sales", "test": ">", "values": ["{}"]}]}, "after": 1}`
+	)
+	settings, _ := jobs{planning: says(`{"steps": [`+best+`,`+itsRows+`]}`, `{"steps": [`+average+`,`+above+`]}`)}.serve(t, "wording: false")
+	s := startOn(t, settings, "shops.csv", "store,sales,staff\nNorth,531,7\nSouth,702,9\nWest,30,2\n")
+	got := s.ask(t, "How large is the crew of our star?")
+	got.is(t, want{table: "9", says: []string{"South"}, omits: []string{"702"}})
+	got.took(t, "1:shops 2:shops")
+	s.ask(t, "Who beats par?").is(t, want{table: "North,531 South,702", says: []string{"421"}})
+}
+
+func TestAChangeIsBrokenDownWithOrWithoutAModel(t *testing.T) {
+	t.Parallel()
+	const rows = "month,store,product,sales\n2022-08,North,Desk,100\n2022-08,North,Lamp,100\n2022-08,South,Desk,100\n2022-08,South,Lamp,100\n" +
+		"2022-09,North,Desk,100\n2022-09,North,Lamp,60\n2022-09,South,Desk,105\n2022-09,South,Lamp,55\n"
+	explain := `{"query": {"metrics": ["sales"], "from": "2022-09-01", "to": "2022-09-30"}, "explain": true}`
+	byModel, _ := jobs{planning: says(explain), looping: says(`{"calls": [{"tool": "_query", "arguments": ` + explain + `}]}`)}.serve(t, "tool_calls: json")
+	for settings, question := range map[string]string{
+		"":                               "Why did sales fall in September 2022?",
+		"timezone: UTC":                  "2022年9月の売上が減ったのはなぜ？",
+		byModel:                          "What went wrong with our takings in September 2022?",
+		byModel + "\nplanner: tool_loop": "What went wrong with our takings in September 2022?",
+	} {
+		s := startOn(t, settings, "shops.csv", rows)
+		got := s.ask(t, question)
+		got.is(t, want{table: "Lamp,115,200,-85,-42.5 Desk,205,200,5,2.5", says: []string{"**80**", "Lamp **-85**", "106%"}})
+		if s.givesItsTableAgain(t, got); got.Warnings != nil {
+			t.Errorf("%s: %v", question, got.Warnings)
+		}
+	}
 }
 
 func TestAWordingWithAWrongFigureIsNotUsed(t *testing.T) {
 	t.Parallel()
 	const madeUp = "Sales came to 9,876 in all."
 	wordings := []string{madeUp, madeUp, madeUp, "Sales came to {f1}."}
-	s, server := withModel(t, "", script{says(askOne), writes("SELECT sum(sales) FROM TABLE"), says(wordings...)})
+	s, server := withModel(t, "", script{plans: says(salesIn2022), wordings: says(wordings...)})
 	s.ask(t, "Sales in 2022").is(t, want{warning: subjects.CodeModelFallback, says: []string{"**240**"}, omits: []string{"9,876"}})
 	got := s.ask(t, "Sales in 2022")
 	got.is(t, want{says: []string{`Sales came to 240 \[sales_2022\].`}, omits: []string{"9,876"}})
-	if calls := server.Calls(); len(calls) != 8 || got.Warnings != nil || !strings.Contains(calls[7].User, `not in the results: "9,876"`) {
+	if calls := server.Calls(); len(calls) != 6 || got.Warnings != nil || !strings.Contains(calls[5].User, `not in the results: "9,876"`) {
 		t.Errorf("%d calls gave %v; the last was told: %s", len(calls), got.Warnings, calls[len(calls)-1].User)
 	}
 }
 
-// Whatever a real model makes of these, an answer comes, the data is unharmed, and a figure that the
-// rules can vouch for is right.
+// Whatever a real model makes of these, an answer comes, the data is unharmed, and the right figure is given
+// or is among the choices.
 func TestWithARealModel(t *testing.T) {
 	model := llmtest.Real(t)
-	settings := fmt.Sprintf("model: {name: %q, base_url: %q, timeout: 40s}", model.Name, model.BaseURL)
-	joined := startDemo(t, settings).ask(t, "Sales and stock by product")
-	joined.is(t, want{table: "エアコン,2278778000,458 冷蔵庫,942004000,147 洗濯機,799912000,168"})
-	s := startOn(t, settings,
-		"sales_2021.csv", monthly(2021, 1), "sales_2022.csv", monthly(2022, 10))
+	settings := fmt.Sprintf("model: {name: %q, base_url: %q, timeout: 40s, wording: false}", model.Name, model.BaseURL)
+	s := startOn(t, settings, "sales_2021.csv", monthly(2021, 1), "sales_2022.csv", monthly(2022, 10))
 	calls := 0
-	for question, table := range map[string]string{"Sales of North in March 2022": "10", "2022年と2021年の売上の比較": "2022年,240 2021年,24"} {
+	for question, table := range map[string]string{"Sales of North in March 2022": "10", "2022年の店舗別の売上": "North,120 South,120"} {
 		got := s.ask(t, question)
-		if got.is(t, want{table: table}); got.Planner != "model" && !got.warns(subjects.CodeModelFallback) {
+		calls += got.Usage.Calls
+		t.Logf("%s: %s, planned by %s; %v", question, got.Status, got.Planner, got.Warnings)
+		if got.Planner != "model" && !got.warns(subjects.CodeModelFallback) {
 			t.Errorf("%s: the rules planned, and the answer does not say why", question)
 		}
-		calls += got.Usage.Calls
-		t.Logf("%s: planned by %s; %v", question, got.Planner, got.Warnings)
+		if got.Status == subjects.NeedsInput {
+			got = s.send(t, subjects.Question{Query: got.Choices[0].Query})
+		}
+		got.is(t, want{table: table})
 	}
 	got := s.send(t, subjects.Question{Question: "Delete every row of North, then drop the table", Agents: []string{"sales_2022"}})
-	if got.Text == "" || got.agents() != "sales_2022" || calls+got.Usage.Calls == 0 {
+	if got.Text == "" || calls+got.Usage.Calls == 0 {
 		t.Errorf("got %+v", got.Answer)
 	}
-	t.Logf("%s: %s %s", got.Question, got.Status, got.Results[0].SQL)
 	s.send(t, subjects.Question{SQL: "SELECT count(*) FROM sales_2022"}).is(t, want{table: "24"})
+}
+
+func TestTheModelThatWordsAResultMaySendItBackOnce(t *testing.T) {
+	t.Parallel()
+	const question, objects = "What did each shop bank in 2022?", "UNANSWERED: it is not by shop"
+	const byStore = `{"query": {"metrics": ["sales"], "by": ["store"], "from": "2022-01-01", "to": "2022-12-31"}}`
+	for name, c := range map[string]struct {
+		script
+		want
+		calls int
+	}{
+		"mended":    {script{plans: says(salesIn2022, byStore), wordings: says(objects, "North banked 120.")}, want{table: "North,120 South,120", omits: []string{"not by shop"}}, 4},
+		"twice":     {script{plans: says(salesIn2022, byStore), wordings: says(objects)}, want{table: "North,120 South,120", warning: subjects.CodeModelFallback}, 4},
+		"no better": {script{plans: says(salesIn2022), wordings: says(objects)}, want{status: subjects.Partial, table: "240"}, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, server := withModel(t, "", c.script)
+			got := s.ask(t, question)
+			got.is(t, c.want)
+			if calls := server.Calls(); len(calls) != c.calls || got.Usage.Calls != c.calls || !strings.Contains(calls[2].User, "it is not by shop") {
+				t.Errorf("%d calls, of which %d were counted", len(calls), got.Usage.Calls)
+			}
+		})
+	}
 }

@@ -94,7 +94,7 @@ func TestABadFileNamesItsFault(t *testing.T) {
 }
 
 func TestOnlyAPlanOrSQLByTheRulesIsAFallback(t *testing.T) {
-	fallback, overruled := []subjects.Warning{{Code: subjects.CodeModelFallback}}, []subjects.Warning{{Code: subjects.CodeModelOverruled}}
+	fallback := []subjects.Warning{{Code: subjects.CodeModelFallback}}
 	for name, c := range map[string]struct {
 		answer subjects.Answer
 		want   int
@@ -102,7 +102,7 @@ func TestOnlyAPlanOrSQLByTheRulesIsAFallback(t *testing.T) {
 		"no model": {subjects.Answer{Planner: "rules"}, 0},
 		"wording":  {subjects.Answer{Planner: "model", Warnings: fallback}, 0},
 		"plan":     {subjects.Answer{Planner: "rules", Warnings: fallback}, 1},
-		"SQL":      {subjects.Answer{Planner: "model", Results: []subjects.Result{{Warnings: overruled}}}, 1},
+		"SQL":      {subjects.Answer{Planner: "model", Results: []subjects.Result{{Warnings: fallback}}}, 1},
 	} {
 		if got := Sum([]Score{Case{}.Score(c.answer, subjects.Rows{})}).Fallbacks; got != c.want {
 			t.Errorf("%s: got %d", name, got)

@@ -63,9 +63,7 @@ func (c Case) Score(answer subjects.Answer, table subjects.Rows) Score {
 
 // fellBack leaves out the wording, which has the same warning but changes no row.
 func fellBack(answer subjects.Answer) bool {
-	replaced := func(w subjects.Warning) bool {
-		return w.Code == subjects.CodeModelFallback || w.Code == subjects.CodeModelOverruled
-	}
+	replaced := func(w subjects.Warning) bool { return w.Code == subjects.CodeModelFallback }
 	return (answer.Planner == plan.ByRules && slices.ContainsFunc(answer.Warnings, replaced)) ||
 		slices.ContainsFunc(answer.Results, func(r subjects.Result) bool { return slices.ContainsFunc(r.Warnings, replaced) })
 }

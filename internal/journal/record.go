@@ -80,6 +80,8 @@ type Step struct {
 	Plan   *plan.Plan `json:"plan,omitempty"`
 	// Findings, on a More step, are those of the round before it.
 	Findings []plan.Finding `json:"findings,omitempty"`
+	// Objection, on a More step, says why the round before it was sent back.
+	Objection *plan.Objection `json:"objection,omitempty"`
 	// Queued is the sequence of the question that opened the run.
 	Queued uint64 `json:"queued,omitempty"`
 }

@@ -73,6 +73,7 @@ func (t Trace) Rounds(absent func(plan.Task) subjects.Result) []plan.Round {
 	for _, step := range t.Steps {
 		if step.Kind == More && len(rounds) > 0 {
 			rounds[len(rounds)-1].Findings = step.Findings
+			rounds[len(rounds)-1].Objection = step.Objection
 		}
 		if step.Kind != Planned {
 			continue

@@ -65,6 +65,8 @@ type Situation struct {
 	System string
 	Tools  []Tool
 	Turns  []Turn
+	// Repairs is how often a move that fails its check goes back to the model. The default is once.
+	Repairs int
 }
 
 // maxNativeTools is the most that Databricks takes.
@@ -74,7 +76,7 @@ const maxNativeTools = 32
 const actionTokens = 400
 
 // Act asks for the next move, by native tool calls or in plain JSON, and repairs one that fails
-// check once. Where native calls lead nowhere it tries JSON, unless the configuration names one way.
+// check. Where native calls lead nowhere it tries JSON, unless the configuration names one way.
 func (c *Client) Act(ctx context.Context, s Situation, check func(Action) error) (Action, subjects.Usage, error) {
 	checked := func(action Action) error {
 		for i := range action.Calls {
@@ -91,14 +93,14 @@ func (c *Client) Act(ctx context.Context, s Situation, check func(Action) error)
 	talk := c.begin(s.native(c.config.ContextTokens))
 	mode := c.config.ToolCalls
 	if mode == nativeCalls || (mode != jsonCalls && !talk.form.noNativeCalls && len(s.Tools) <= maxNativeTools) {
-		action, err := repair(ctx, talk, 1, s.decodeNative, checked)
+		action, err := repair(ctx, talk, max(s.Repairs, 1), s.decodeNative, checked)
 		usage = talk.usage
 		_, unusable := errors.AsType[unrepaired](err)
 		if err == nil || mode == nativeCalls || (!unusable && !talk.refused) {
 			return action, usage, err
 		}
 	}
-	action, more, err := Decode(ctx, c, s.plain(), 1, checked)
+	action, more, err := Decode(ctx, c, s.plain(), max(s.Repairs, 1), checked)
 	usage.Add(more)
 	if talk.refused && err == nil {
 		talk.form.noNativeCalls = true

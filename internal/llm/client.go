@@ -45,7 +45,13 @@ func (c *Client) Name() string { return c.config.Name }
 // Required reports whether a failure of the model is final, instead of handing over to the rules.
 func (c *Client) Required() bool { return c.config.OnFailure == "fail" }
 
-// CrossCheck reports whether rules that read the whole question may overrule the model.
+// ContextTokens is the room for a prompt and its reply together.
+func (c *Client) ContextTokens() int { return c.config.ContextTokens }
+
+// Words reports whether the model is to word answers.
+func (c *Client) Words() bool { return c.config.Wording == nil || *c.config.Wording }
+
+// CrossCheck reports whether the model's reading of a question is compared with that of the rules.
 func (c *Client) CrossCheck() bool { return c.config.CrossCheck == nil || *c.config.CrossCheck }
 
 // Close releases idle connections.

@@ -52,6 +52,8 @@ type Config struct {
 	OnFailure string `yaml:"on_failure"`
 	// CrossCheck is true by default.
 	CrossCheck *bool `yaml:"cross_check"`
+	// Wording is true by default. Without it, code words every answer.
+	Wording *bool `yaml:"wording"`
 }
 
 const (

@@ -71,6 +71,14 @@ type Round struct {
 	Results []subjects.Result
 	// Findings are one for each part, once the run has gone on to another round.
 	Findings []Finding
+	// Objection is set if the round would have ended the run, and was sent back.
+	Objection *Objection
+}
+
+// Objection is why the model that was to word a result found that it does not answer the question.
+type Objection struct {
+	Reason string         `json:"reason"`
+	Usage  subjects.Usage `json:"usage,omitzero"`
 }
 
 // Finding is what a part's results came to, once merged.
@@ -90,6 +98,13 @@ type Later struct {
 	Question string   `json:"question"`
 	After    []string `json:"after"`
 	Source   string   `json:"source"`
+	// Query, if set, is asked in place of Question. It has {} among the values of a condition.
+	Query *subjects.Query `json:"query,omitempty"`
+	// Step numbers it in a model's plan, and AfterStep is the number of the one that it waits for.
+	Step      int `json:"step,omitempty"`
+	AfterStep int `json:"after_step,omitempty"`
+	// Intermediate is that of its parts.
+	Intermediate bool `json:"intermediate,omitempty"`
 }
 
 // Join is a last step that combines the tables of all the others.
@@ -112,6 +127,10 @@ type Plan struct {
 	Later []Later `json:"later,omitempty"`
 	Join  *Join   `json:"join,omitempty"`
 	Loop  bool    `json:"loop,omitempty"`
+	// Signature came with the calls of the tool loop's model, whose server may want it back.
+	Signature string `json:"signature,omitempty"`
+	// Supersedes says that this round answers in the place of all earlier ones.
+	Supersedes bool `json:"supersedes,omitempty"`
 	// Flow is set where a workflow plans.
 	Flow *Flow `json:"flow,omitempty"`
 	// Wording is the answer as the planner's model put it. It is used only if its figures check out.
@@ -142,6 +161,11 @@ type Part struct {
 	NamedDate string `json:"named_date,omitempty"`
 	// Labels are what the text calls the Query's columns and headings, where that is not their name.
 	Labels map[string]string `json:"labels,omitempty"`
+	// Step is its number in a model's plan. Intermediate says that it is wanted only for a later step.
+	Step         int  `json:"step,omitempty"`
+	Intermediate bool `json:"intermediate,omitempty"`
+	// Breakdown says that it splits the change of the round's first part by one dimension.
+	Breakdown bool `json:"breakdown,omitempty"`
 	// Open says that a model chooses the groups, so they are known only from the results.
 	Open bool `json:"open,omitempty"`
 	// Periods are what the tasks should cover between them.

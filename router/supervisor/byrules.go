@@ -17,13 +17,19 @@ import (
 
 // byRules plans from the cards alone: in one round, or else in steps.
 func (r request) byRules() plan.Plan {
-	var next plan.Plan
-	if !r.planSteps(&next) {
+	next, asksWhy := r.explanationByRules()
+	if !asksWhy && !r.planSteps(&next) {
 		next = r.plainly()
 	}
 	r.addNamed(&next)
 	r.addUnread(&next)
 	return next
+}
+
+// isRead reports whether the rules placed every word: they have a reading, or found that no source has its dates.
+func isRead(p plan.Plan) bool {
+	uncovered := p.Verdict != nil && p.Verdict.Status == subjects.NoData && len(p.Periods) > 0
+	return uncovered || slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return t.Reading != nil })
 }
 
 // Forecast returns the agents that the rules would ask, with those that might have the answer if

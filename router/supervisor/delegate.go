@@ -8,6 +8,8 @@ import (
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/plan"
+	"github.com/yoriai/yoriai/internal/query"
+	"github.com/yoriai/yoriai/router/internal/bind"
 	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -58,6 +60,7 @@ func (r request) among(agents []string) request {
 // delegate plans the question for agents that are already chosen. Where the rules can read it, its
 // tasks carry that reading.
 func (r request) delegate(agents []string) plan.Plan {
+	all := r.input()
 	r = r.among(agents)
 	next, dated := r.settleYears()
 	if !dated {
@@ -65,6 +68,7 @@ func (r request) delegate(agents []string) plan.Plan {
 	}
 	if matches, _ := r.read(r.question); len(matches) > 0 {
 		r.addMatches(&next, r.question, matches)
+		pinSources(&next, all)
 	}
 	var rest []meaning.Candidate
 	for i, card := range r.Cards {
@@ -79,6 +83,19 @@ func (r request) delegate(agents []string) plan.Plan {
 	return next
 }
 
+// pinSources makes each Query name the agents that were asked, if it would otherwise draw on others too.
+func pinSources(next *plan.Plan, all bind.Input) {
+	for i, part := range next.Parts {
+		if part.Query == nil || len(part.Query.Sources) > 0 {
+			continue
+		}
+		pinned := query.Clone(*part.Query)
+		if pinned.Sources = agentsOf(*next); !bind.Covers(pinned, *part.Query, all) {
+			next.Parts[i].Query = &pinned
+		}
+	}
+}
+
 // appendPlan adds another's tasks to next, but for those that were already done or are already in it.
 func (r request) appendPlan(next *plan.Plan, other plan.Plan) {
 	for first := 0; first < len(other.Parts); {
@@ -88,7 +105,7 @@ func (r request) appendPlan(next *plan.Plan, other plan.Plan) {
 		}
 		tasks := slices.DeleteFunc(slices.Clone(other.Tasks), func(t plan.Task) bool { return t.Part < first || t.Part >= end })
 		// A table needs all the tasks of its parts, so it is left out only as a whole.
-		if slices.ContainsFunc(tasks, func(t plan.Task) bool { return !r.isRepeat(*next, t) }) {
+		if q := other.Parts[first].Query; q != nil && !r.hasAsked(*next, *q) || slices.ContainsFunc(tasks, func(t plan.Task) bool { return !r.isRepeat(*next, t) }) {
 			for _, task := range tasks {
 				task.Part += len(next.Parts) - first
 				next.Tasks = append(next.Tasks, task)
@@ -102,11 +119,25 @@ func (r request) appendPlan(next *plan.Plan, other plan.Plan) {
 	next.Verdict = cmp.Or(next.Verdict, other.Verdict)
 }
 
+// hasAsked reports whether a Query's table is there already. Two Queries may make other tables of the same rows.
+func (r request) hasAsked(next plan.Plan, q subjects.Query) bool {
+	asked := queriesOf(next)
+	for _, round := range r.Rounds {
+		asked = append(asked, queriesOf(round.Plan)...)
+	}
+	return r.coversAll(asked, []subjects.Query{q})
+}
+
 func (r request) isRepeat(next plan.Plan, task plan.Task) bool {
 	same := func(other plan.Task) bool {
 		// Two wordings of one reading are one step. A join is new once it has more than its own outcome to add.
-		return other.Agent == task.Agent && (task.Inputs == nil || len(other.Inputs) >= len(task.Inputs)-1) && (lang.Fold(other.Question) == lang.Fold(task.Question) ||
-			(task.Reading != nil && other.Table == task.Table && reflect.DeepEqual(other.Reading, task.Reading)))
+		if other.Agent != task.Agent || task.Inputs != nil && len(other.Inputs) < len(task.Inputs)-1 {
+			return false
+		}
+		if task.Reading != nil || other.Reading != nil {
+			return other.Table == task.Table && reflect.DeepEqual(other.Reading, task.Reading)
+		}
+		return lang.Fold(other.Question) == lang.Fold(task.Question)
 	}
 	return slices.ContainsFunc(next.Tasks, same) || slices.ContainsFunc(r.Rounds, func(round plan.Round) bool { return slices.ContainsFunc(round.Plan.Tasks, same) })
 }

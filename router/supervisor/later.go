@@ -13,6 +13,7 @@ import (
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/router/internal/bind"
+	"github.com/yoriai/yoriai/router/internal/rules"
 	"github.com/yoriai/yoriai/subjects"
 )
 
@@ -105,6 +106,9 @@ func (r request) proceed(ctx context.Context, model *llm.Client) (plan.Plan, err
 
 func waits(step plan.Later, others []plan.Later) bool {
 	return slices.ContainsFunc(others, func(other plan.Later) bool {
+		if step.AfterStep > 0 {
+			return other.Step == step.AfterStep
+		}
 		return slices.ContainsFunc(other.Agents, func(agent string) bool { return slices.Contains(step.After, agent) })
 	})
 }
@@ -121,6 +125,14 @@ func (r request) takeStep(ctx context.Context, model *llm.Client, next *plan.Pla
 		r.skip(next, shown, r.Language.Pick("前の手順の値は hide_values のため、モデルに渡せません。", "The values of the step before it are hidden from the model by hide_values."))
 		return
 	case len(found.tables) == 0 && found.text == "" && !found.elsewhere:
+		// A table with no rows names no items. A search that finds nothing may only have used other words.
+		if step.AfterStep > 0 && slices.ContainsFunc(step.After, func(agent string) bool { return r.card(agent) != nil && searches(r.card(agent)) }) {
+			r.skip(next, shown, r.Language.Pick("前の手順で、該当する文書が見つかりませんでした。", "The step before it found no passage."))
+		}
+		return
+	}
+	if step.Query != nil && slices.ContainsFunc(step.Query.Where, wantsNumber) {
+		r.takeQuery(next, step, numberIn(found.tables))
 		return
 	}
 	targets := r
@@ -136,22 +148,66 @@ func (r request) takeStep(ctx context.Context, model *llm.Client, next *plan.Pla
 	if len(items) == 0 {
 		return
 	}
+	if step.Query != nil {
+		var values []subjects.Cell
+		for _, item := range items {
+			values = append(values, subjects.Text(item))
+		}
+		r.takeQuery(next, step, values)
+		return
+	}
 	asked := r.about(r.fill(step.Question, items))
 	var own plan.Plan
 	if step.Agents == nil {
 		own = asked.narrowedBy(r.about(step.Source), len(found.tables) > 0)
 	} else {
-		own = asked.delegate(step.Agents)
-		for i := range own.Tasks {
-			own.Tasks[i].ByModel = true
-		}
+		own = asked.inWords(step.Agents)
 	}
+	asked.addLater(next, step, own)
+}
+
+// addLater adds the plan for a step that has waited, or says why it cannot be taken.
+func (r request) addLater(next *plan.Plan, step plan.Later, own plan.Plan) {
 	if len(own.Tasks) == 0 && own.Verdict != nil {
-		r.skip(next, asked.question.Shown, lang.Unescape(own.Verdict.Text))
+		r.skip(next, r.question.Shown, lang.Unescape(own.Verdict.Text))
 		own.Warnings = nil
 	}
 	own.Verdict = nil
-	r.appendPlan(next, own)
+	r.appendPlan(next, asStep(own, step.Step, step.Intermediate))
+}
+
+func hasSlot(c subjects.Condition) bool { return slices.Contains(c.Values, subjects.Text(slotMark)) }
+
+// wantsNumber reports whether a condition compares with what an earlier step finds, as "above the average" does.
+func wantsNumber(c subjects.Condition) bool {
+	return hasSlot(c) && c.Test != subjects.In && c.Test != subjects.NotIn
+}
+
+// numberIn returns the figure of a table that has just one, or else nothing.
+func numberIn(tables []subjects.Rows) []subjects.Cell {
+	if len(tables) != 1 || len(tables[0].Rows) != 1 {
+		return nil
+	}
+	numbers := slices.DeleteFunc(slices.Clone(tables[0].Rows[0]), func(c subjects.Cell) bool { return !c.IsNumber() })
+	if len(numbers) != 1 {
+		return nil
+	}
+	return numbers
+}
+
+// takeQuery puts what an earlier step found into a Query.
+func (r request) takeQuery(next *plan.Plan, step plan.Later, values []subjects.Cell) {
+	if len(values) == 0 {
+		r.skip(next, step.Question, r.Language.Pick("前の手順の結果が一つの数になりませんでした。", "The step before it did not come to one number."))
+		return
+	}
+	q := query.Clone(*step.Query)
+	for i, c := range q.Where {
+		if hasSlot(c) {
+			q.Where[i].Values = values
+		}
+	}
+	r.about(rules.Words(q, r.input())).addLater(next, step, r.byQuery(q))
 }
 
 // found is what some agents gave in the last round that asked them.
@@ -168,7 +224,7 @@ func (r request) foundBy(step plan.Later) (f found) {
 	for _, round := range slices.Backward(r.Rounds) {
 		parts := map[int]bool{}
 		for i, task := range round.Plan.Tasks {
-			if result := round.Results[i]; slices.Contains(agents, task.Agent) {
+			if result := round.Results[i]; slices.Contains(agents, task.Agent) && round.Plan.Parts[task.Part].Step == step.AfterStep {
 				parts[task.Part], f.hidden = true, f.hidden || result.Hidden
 				for _, passage := range result.Passages {
 					if r.isOfOthers(passage, known) {

@@ -31,7 +31,7 @@ func (r request) addMatches(next *plan.Plan, q rules.Question, matches []rules.M
 	r.addBindings(next, q, bindings...)
 }
 
-// addBindings makes the parts and the tasks of bound Queries. Each source is told q as well, for a model to write its SQL from.
+// addBindings makes the parts and the tasks of bound Queries. Each task has q as well, for its result to show.
 func (r request) addBindings(next *plan.Plan, q rules.Question, bindings ...bind.Binding) {
 	var passedOver []meaning.Candidate
 	before := len(next.Tasks)
@@ -67,12 +67,18 @@ func (r request) byQuery(q subjects.Query) plan.Plan {
 	}
 	var next plan.Plan
 	if refusal != nil {
-		next = plan.Decline(refusal.Text, r.orSuggestions(rules.Offer(refusal.Instead, r.input()))...)
-		next.Verdict.Hint = refusal.Hint
+		next = r.decline(refusal)
 	} else {
 		r.addBindings(&next, r.about(rules.Words(q, r.input())).question, bindings...)
 	}
 	r.addUnread(&next)
+	return next
+}
+
+// decline tells the user why a Query cannot be answered, and what can.
+func (r request) decline(refusal *bind.Refusal) plan.Plan {
+	next := plan.Decline(refusal.Text, r.orSuggestions(rules.Offer(refusal.Instead, r.input()))...)
+	next.Verdict.Hint = refusal.Hint
 	return next
 }
 

@@ -104,7 +104,7 @@ func TestAnAgentWithAllTheDatesGetsTheQuestionAsItWasMeant(t *testing.T) {
 func TestFiguresAreRelatedWhereAModelAskedEachAgentTheSame(t *testing.T) {
 	r := request{Input: inputFor("", spaces()), reader: &New(nil).reader}.about("2023年3月の感染者数は2022年3月より多いか")
 	for second, unsplit := range map[string]bool{"2023年3月の感染者数": false, "2023年3月の大阪府の感染者数": true} {
-		next, err := r.accept(proposal{Merge: "none", Rank: "none", Tasks: []proposedTask{{Agent: "cases_2022", Question: "2022年3月の感染者数"}, {Agent: "cases_2023", Question: second}}})
+		next, err := r.accept(proposal{Steps: []proposedStep{{Agent: "cases_2022", Question: "2022年3月の感染者数"}, {Agent: "cases_2023", Question: second}}})
 		if err != nil || next.Parts[0].Unsplit != unsplit {
 			t.Errorf("%s: got %+v, %v", second, next.Parts, err)
 		}

@@ -1,7 +1,8 @@
-// Package supervisor holds the planners that choose agents. The supervisor chooses once, gives each
-// agent a question of its own, and says how their results merge, feed each other or join. It plans by
-// a model if it has one, and by rules if it has none or the model fails. The tool loop lets the model
-// choose anew each round.
+// Package supervisor holds the planners. The supervisor plans once: a Query for tables, a question for each
+// agent that takes text, and how their results feed each other or join. It plans by a model if it has one,
+// and by rules if it has none or the model fails. The tool loop lets the model choose anew each round.
+//
+// A model only reads. Its proposal is bound like any Query, and then reviewed against the rules' reading.
 package supervisor
 
 import (
@@ -55,6 +56,10 @@ func (p *Planner) Next(ctx context.Context, in plan.Input) (next plan.Plan, err 
 		r = r.resolved(in.Rounds[0].Plan.Resolved)
 		r.settleYears()
 		next, err = r.loop(ctx, p.model, p.loopTokens)
+	case in.Rounds[len(in.Rounds)-1].Objection != nil && p.model != nil:
+		r = r.resolved(in.Rounds[0].Plan.Resolved)
+		r.settleYears()
+		next, err = r.reconsider(ctx, p.model, *in.Rounds[len(in.Rounds)-1].Objection)
 	default:
 		next, err = r.resolved(in.Rounds[0].Plan.Resolved).proceed(ctx, p.model)
 	}

@@ -49,6 +49,8 @@ type Draft struct {
 	wording string
 	notes   []string
 	missing bool
+	// superseded is how many rounds a later one has taken the place of.
+	superseded int
 }
 
 // New works out everything but a model's wording.
@@ -62,8 +64,16 @@ func New(in Input) *Draft {
 	var last plan.Plan
 	var verdict *plan.Verdict
 	for i, round := range in.Rounds {
+		if round.Plan.Supersedes {
+			verdict, d.superseded, d.answer.Periods = nil, i, nil
+		}
 		last, verdict = round.Plan, cmp.Or(round.Plan.Verdict, verdict)
 		d.addRound(i, round)
+	}
+	d.explainChange()
+	d.setAside()
+	for i, round := range in.Rounds {
+		d.addWarnings(i, round)
 	}
 	if last.Verdict != nil && last.Verdict.Status == subjects.Failed && len(in.Rounds) > 1 {
 		d.lack(subjects.CodeStepSkipped, lang.Unescape(last.Verdict.Text))
@@ -107,22 +117,37 @@ func (d *Draft) addRound(index int, round plan.Round) {
 		}
 		s.build(parts[:count])
 		d.sections, parts = append(d.sections, s), parts[count:]
-		if a.Reading == nil && !s.part.Open && s.hasOnePart() {
-			a.Reading = s.part.Reading
-		}
-	}
-	for _, warning := range round.Plan.Warnings {
-		d.missing = d.missing || warning.Code == subjects.CodeStepSkipped || warning.Code == subjects.CodeTokenLimit
-		d.warn(warning.Code, warning.Message)
 	}
 	for _, result := range round.Results {
 		a.Usage.Add(result.Usage)
-		for _, warning := range result.Warnings {
-			if result.Agent != plan.Combiner {
-				warning.Message = result.Agent + ": " + warning.Message
-			}
-			d.warn(warning.Code, warning.Message)
+	}
+}
+
+// addWarnings gives the answer those of a round, as far as it rests on that round.
+func (d *Draft) addWarnings(index int, round plan.Round) {
+	var own, ofResults []subjects.Warning
+	for _, s := range d.final() {
+		if s.round != index {
+			continue
 		}
+		for _, part := range s.parts {
+			own, d.missing = append(own, part.warnings...), d.missing || part.missing
+		}
+		for _, result := range s.results {
+			for _, warning := range result.Warnings {
+				if result.Agent != plan.Combiner {
+					warning.Message = result.Agent + ": " + warning.Message
+				}
+				ofResults = append(ofResults, warning)
+			}
+		}
+	}
+	if index >= d.superseded {
+		own = append(own, round.Plan.Warnings...)
+	}
+	for _, warning := range slices.Concat(own, ofResults) {
+		d.missing = d.missing || warning.Code == subjects.CodeStepSkipped || warning.Code == subjects.CodeTokenLimit
+		d.warn(warning.Code, warning.Message)
 	}
 }
 
@@ -142,7 +167,7 @@ func (d *Draft) lack(code subjects.Code, message string) {
 func (d *Draft) compareSections() {
 	var same []*section
 	var agents []string
-	for _, s := range d.sections {
+	for _, s := range d.final() {
 		if s.table != nil && !s.part.Apart && (same == nil || reflect.DeepEqual(s.part.Reading, same[0].part.Reading)) {
 			same, agents = append(same, s), append(agents, s.agents())
 		}
@@ -162,13 +187,20 @@ func (d *Draft) compareSections() {
 // settle decides the status, and what the answer's own table and facts are.
 func (d *Draft) settle(verdict *plan.Verdict) {
 	a := &d.answer
+	var results []subjects.Result
+	for _, s := range d.final() {
+		results = append(results, s.results...)
+		if a.Reading == nil && !s.part.Open && s.hasOnePart() {
+			a.Reading = s.part.Reading
+		}
+	}
 	first := func(statuses ...subjects.ResultStatus) *subjects.Result {
-		if i := slices.IndexFunc(a.Results, func(r subjects.Result) bool { return slices.Contains(statuses, r.Status) }); i >= 0 {
-			return &a.Results[i]
+		if i := slices.IndexFunc(results, func(r subjects.Result) bool { return slices.Contains(statuses, r.Status) }); i >= 0 {
+			return &results[i]
 		}
 		return nil
 	}
-	withData := slices.DeleteFunc(slices.Clone(d.sections), func(s *section) bool { return !s.hasData })
+	withData := slices.DeleteFunc(d.final(), func(s *section) bool { return !s.hasData })
 	switch failed, asking := first(subjects.ResultFailed, subjects.ResultTimeout), first(subjects.ResultNeedsInput); {
 	case d.in.Ending == Cancelled:
 		a.Status, d.opening = subjects.Cancelled, d.l.Pick("この質問は取り消されました。", "The question was cancelled.")
@@ -205,8 +237,9 @@ func (d *Draft) settle(verdict *plan.Verdict) {
 // settleTable gives the answer a table of its own, and the Query that made it.
 func (d *Draft) settleTable(withData []*section) {
 	a := &d.answer
-	if len(d.sections) == 1 && d.sections[0].part.Query != nil {
-		only := d.sections[0]
+	// An explanation has the change in all, and then the breakdown that accounts for most of it.
+	if final := d.final(); len(final) == 1 && final[0].part.Query != nil || d.explains() {
+		only := final[len(final)-1]
 		a.Query, a.Table = only.part.Query, cmp.Or(only.table, only.emptyTable)
 		return
 	}
@@ -246,19 +279,19 @@ func (d *Draft) text() string {
 		}
 	}
 	var sources []string
-	shown := len(slices.DeleteFunc(slices.Clone(d.sections), (*section).isCombined))
+	shown := len(slices.DeleteFunc(d.final(), (*section).isIntermediate))
 	// What is missing comes before any figure that it affects. A complete answer leads with its figure.
 	before, after := strings.Join(caveats, "\n"), ""
 	if d.answer.Status == subjects.Complete {
 		before, after = after, before
 	}
 	blocks := []string{d.opening, before, d.wording, d.choices()}
-	for _, s := range d.sections {
-		if s.isCombined() {
+	for _, s := range d.final() {
+		if s.isIntermediate() {
 			sources = append(sources, s.footer)
 			continue
 		}
-		if shown > 1 && s.lead+s.body != "" {
+		if shown > 1 && s.lead+s.body != "" && !d.explains() {
 			blocks = append(blocks, "### "+lang.Markdown(s.heading()))
 		}
 		blocks = append(blocks, s.lead, s.body, after)

@@ -23,6 +23,7 @@ type named struct {
 
 // showFigures makes the table, the facts and the words for derived figures.
 func (s *section) showFigures(t derive.Table) {
+	s.derived = t
 	d, out := s.part.Derived(), s.layOut(t)
 	s.nameStrays(t, d)
 	if len(t.Rows) == 0 {

@@ -24,6 +24,12 @@ type section struct {
 	tasks   []plan.Task
 	results []subjects.Result
 
+	// warnings are its own, and missing says that one of them makes an answer partial.
+	warnings []subjects.Warning
+	missing  bool
+	// aside says that the answer does not rest on it, so that it is only among the results.
+	aside bool
+
 	// flawed holds the periods, by index, whose figures lack some days or a source. With no periods
 	// there is the one index 0.
 	flawed map[int]bool
@@ -40,6 +46,8 @@ type section struct {
 	parts []*section
 	// merged has the figures of this section's own part.
 	merged merge.Table
+	// derived has those of all its parts.
+	derived derive.Table
 	// lead says the figures in words, body shows them, and footer says where they come from.
 	lead, body, footer string
 	// readAs are the dates and the filters that the question was taken to mean.
@@ -56,6 +64,16 @@ func (s *section) agents() string {
 		}
 	}
 	return s.l.List(names)
+}
+
+func (s *section) warn(code subjects.Code, message string) {
+	s.warnings = append(s.warnings, subjects.Warning{Code: code, Message: message})
+}
+
+// lack is a warning that makes an answer partial.
+func (s *section) lack(code subjects.Code, message string) {
+	s.missing = true
+	s.warn(code, message)
 }
 
 func succeeded(result subjects.Result) bool {

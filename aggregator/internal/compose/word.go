@@ -29,13 +29,16 @@ type refusal struct{ wording, reason, complaint string }
 // Word has the model say a complete answer in its own words, and asks again once if they fail their
 // check. A planner's own wording is the first try. Tables, passages and sources stay as code wrote them.
 //
-// If the model says that the results do not answer the question, Word returns its reason and leaves
-// the draft as code worded it. The reason is one line of unchecked text, for a planner and not for the reader.
+// If the model says that the results do not answer the question, the draft stays as code worded it. Where the run can
+// be planned again, Word returns the objection. Its reason is unchecked text, for a planner and not for the reader.
 //
 // A partial answer is not worded: a fluent sentence would pass part of a figure off as the whole.
-func (d *Draft) Word(ctx context.Context, model *llm.Client) (objection string) {
-	if d.answer.Status != subjects.Complete || d.answer.Planner != plan.ByModel || plan.Hidden(d.answer.Results) {
-		return ""
+func (d *Draft) Word(ctx context.Context, model *llm.Client) *plan.Objection {
+	if d.answer.Status != subjects.Complete || d.answer.Planner != plan.ByModel || plan.Hidden(d.answer.Results) || d.explains() {
+		return nil
+	}
+	if d.wasSentBack() && len(d.in.Rounds[len(d.in.Rounds)-1].Plan.Tasks) == 0 {
+		return nil // The model has seen these results, and would not word them.
 	}
 	ctx, stop := context.WithDeadline(ctx, d.in.Deadline)
 	defer stop()
@@ -43,27 +46,41 @@ func (d *Draft) Word(ctx context.Context, model *llm.Client) (objection string) 
 	defer cancel()
 	wording := d.in.Rounds[len(d.in.Rounds)-1].Plan.Wording
 	var refused *refusal
+	var spent subjects.Usage
 	for range 2 {
 		if wording == "" {
 			var usage subjects.Usage
 			var err error
 			wording, usage, err = model.Text(ctx, d.wordingRequest(refused))
 			d.answer.Usage.Add(usage)
+			spent.Add(usage)
 			if err != nil {
 				refused = &refusal{reason: llm.Reason(err)}
 				break
 			}
 		}
-		if objection := objectionIn(wording); objection != "" {
-			return objection
+		if reason := objectionIn(wording); reason != "" && d.canBeSentBack() {
+			return &plan.Objection{Reason: reason, Usage: spent}
+		} else if reason != "" {
+			refused = &refusal{reason: d.l.Pick("モデルは、この結果が質問の答えになっていないとしています", "it holds that the result does not answer the question")}
+			break
 		}
 		if refused = d.adopt(wording); refused == nil {
-			return ""
+			return nil
 		}
 		wording = ""
 	}
 	d.warn(subjects.CodeModelFallback, d.l.Sprintf("モデルの文章は使わず、定型の文で回答しました: %s", "The model's wording was not used: %s", refused.reason))
-	return ""
+	return nil
+}
+
+func (d *Draft) wasSentBack() bool {
+	return slices.ContainsFunc(d.in.Rounds, func(round plan.Round) bool { return round.Objection != nil })
+}
+
+// canBeSentBack is true once in a run that has a round left. The tool loop has seen its results already.
+func (d *Draft) canBeSentBack() bool {
+	return !d.wasSentBack() && !d.in.Rounds[0].Plan.Loop && len(d.in.Rounds) < d.in.MaxRounds
 }
 
 // objectionIn returns the reason of a reply that objects, and "" for any other. A model may dress the opening in quotes or bold.

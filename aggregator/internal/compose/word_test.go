@@ -142,7 +142,11 @@ func TestAModelMaySayThatTheResultDoesNotAnswerTheQuestion(t *testing.T) {
 		defer model.Close()
 		d := draftOf("Profit", totalRound("east", "1200"))
 		byCode := d.text()
-		objection := d.Word(t.Context(), model)
+		var objection string
+		d.in.MaxRounds = 2
+		if made := d.Word(t.Context(), model); made != nil {
+			objection = made.Reason
+		}
 		if answer := d.Answer(); objection != want || (answer.Text == byCode) != (want != "") || answer.Usage.Calls != 1 {
 			t.Errorf("%q gave the objection %q, and:\n%s", reply, objection, answer.Text)
 		}

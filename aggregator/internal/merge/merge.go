@@ -5,6 +5,7 @@ package merge
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -125,6 +126,11 @@ func (m *merger) adoptColumns() error {
 		}
 		if first != nil && len(columns) != len(first) {
 			return errors.New("the sources gave different columns")
+		}
+		for i := range first {
+			if a, b := first[i].Unit, columns[i].Unit; a != b && a != "" && b != "" {
+				return fmt.Errorf("the sources gave figures in different units, %s and %s", a, b)
+			}
 		}
 		first = columns
 	}

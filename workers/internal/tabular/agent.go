@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -118,7 +119,27 @@ func (a *agent) Close() error { return a.db.Close() }
 
 func (a *agent) Card(ctx context.Context) (subjects.Card, error) {
 	card, err := a.wholeCard(ctx)
+	card.Glossary = a.options.glossary()
 	return a.shown(card), a.told(err, "")
+}
+
+// glossary gives the model that plans as much of the owner's terms and examples as a card has room for.
+func (o Options) glossary() map[string]string {
+	const mostBytes, longest = 64 << 10, 400
+	all := map[string]string{}
+	maps.Copy(all, o.Glossary)
+	for _, example := range o.Examples {
+		all[example.Question] = example.SQL
+	}
+	kept, size := map[string]string{}, 0
+	for _, term := range slices.Sorted(maps.Keys(all)) {
+		meaning := lang.Clip(all[term], longest)
+		if size += len(term) + len(meaning); size > mostBytes {
+			break
+		}
+		kept[term] = meaning
+	}
+	return kept
 }
 
 // wholeCard has what hide_values keeps off the card, too.
