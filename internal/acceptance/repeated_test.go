@@ -48,3 +48,27 @@ func TestAWordThatPicksOutRowsIsNotPassedOver(t *testing.T) {
 		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
 	}
 }
+
+func TestLastYearAloneIsWhatThisYearIsComparedWith(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "", "sales_2020.csv", monthly(2020, 100), "sales_2021.csv", monthly(2021, 1), "sales_2022.csv", monthly(2022, 10))
+	s.asOf = "2022-12-31"
+	for _, question := range []string{"Did sales increase compared with last year?", "How much did sales grow from last year?", "去年より売上は増えた？"} {
+		s.ask(t, question).is(t, want{says: []string{"240", "216"}, omits: []string{"2020"}})
+	}
+	s.declines(t, map[string]string{"Did sales increase compared with 2020?": "other period"})
+}
+
+func TestADayOrAnAmountThatIsOnlyDescribedIsNoGroupAndNoCount(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "", "注文.csv", "日付,店舗,天気,注文金額,値引額\n2022-03-05,本店,雨,10,0\n2022-03-05,駅前店,雨,20,5\n2022-03-06,本店,晴,25,0\n2022-03-13,本店,雨,1,0\n")
+	s.answers(t, map[string]string{
+		"注文の総額":    "56",
+		"雨の日の注文金額": "31",
+		"日曜日の注文金額": "日曜日,26",
+		"注文金額が全店合計で最も多かった日は？": "2022-03-05,30",
+	})
+	for _, question := range []string{"値引額がある注文の件数", "注文金額1回の平均", "日曜日の注文金額が最も多い店舗"} {
+		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
+	}
+}

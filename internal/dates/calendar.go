@@ -67,7 +67,7 @@ func (c Calendar) BucketName(d subjects.Date, grain subjects.Grain, l lang.Langu
 	fiscalYear := YearOf(c.Bucket(d, subjects.FiscalYear).From)
 	switch grain {
 	case subjects.Weekday:
-		return l.Pick(string([]rune("月火水木金土日")[WeekdayIndex(d)])+"曜日", midnight(d).Weekday().String())
+		return WeekdayName(WeekdayIndex(d), l)
 	case subjects.Month:
 		return string(start[:7])
 	case subjects.Quarter:
@@ -145,4 +145,9 @@ func (c Calendar) StartOf(name string, grain subjects.Grain) (subjects.Date, boo
 	}
 	_, ok := Parse(subjects.Date(name))
 	return subjects.Date(name), ok && name >= "1000" && name < "3000"
+}
+
+// WeekdayName names the day of the week that has an index, which is 0 for Monday.
+func WeekdayName(index int, l lang.Language) string {
+	return l.Pick(string([]rune("月火水木金土日")[index])+"曜日", time.Weekday((index+1)%7).String())
 }

@@ -2,8 +2,10 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/dates"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -57,6 +59,8 @@ func (p *parser) readComparison() {
 		c.kind = subjects.CompareValues
 	case onlyLoose:
 		c.change, c.trend = nil, true
+	case len(p.periods) == 1 && !timed && p.isBaseOfComparison():
+		p.compareWithBase()
 	case len(changes) > 0 && !timed && len(p.periods) == 1 && p.isOneYear(p.periods[0]):
 		c.kind = subjects.PreviousYear
 	case len(changes) == 0 && len(p.figures) < 2 && len(p.groups) == 0 && !p.has((*token).isLabel) && len(p.all(operation, extreme)) < 2:
@@ -78,6 +82,38 @@ func (p *parser) readComparison() {
 			}
 		}
 	}
+}
+
+var beforeBase = lexicon.Class("before-base")
+
+// isBaseOfComparison reports whether the one period is what another is compared with: "than last year", 先月より.
+func (p *parser) isBaseOfComparison() bool {
+	return p.has(func(t *token) bool {
+		if t.kind != period {
+			return false
+		}
+		if p.headLast() {
+			return p.step(t, 1).kind == compare && p.step(t, 1).after != owner
+		}
+		return beforeBase.In(strings.TrimSpace(p.Folded[:t.start]))
+	})
+}
+
+// compareWithBase sets this year against "last year". Of any other base it is not known what is compared with it.
+func (p *parser) compareWithBase() {
+	base := p.periods[0]
+	for kind, unit := range query.Previous {
+		current := dates.Shift(base, unit, 1)
+		isRunning := func(grain subjects.Grain) bool {
+			bucket := p.Clock.Bucket(p.Clock.Today, grain)
+			return bucket.From == current.From && bucket.To == current.To
+		}
+		if isRunning(unit) || unit == subjects.Year && isRunning(subjects.FiscalYear) {
+			p.periods, p.comparison.kind = []subjects.Period{{From: current.From, To: current.To}}, kind
+			return
+		}
+	}
+	p.ask("%sと何を比べるかが分かりません。もう一つの期間を挙げてください。", "It is not clear what to compare with %s. Name the other period.", base.Label)
 }
 
 func (p *parser) isOneYear(period subjects.Period) bool {

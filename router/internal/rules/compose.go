@@ -168,6 +168,8 @@ func (p *parser) groupNouns() []*token {
 		if t.isLabel() && p.onlyNamesRows(t, computes) {
 			t.qualifies = true
 			use(t)
+		} else if p.onlyNamesDays(t) {
+			use(t)
 		} else if t.style == asked && p.has(func(other *token) bool { return other != t && other.is(unit) }) {
 			// In 最も多い月はいつ the month is the answer to "when".
 			use(t)
@@ -197,10 +199,18 @@ func (p *parser) groupNouns() []*token {
 	return nouns
 }
 
+// onlyNamesDays is true of the 日 of 雨の日の売上, which asks for no figure of each day.
+func (p *parser) onlyNamesDays(t *token) bool {
+	described := t.kind == unit && t.grain == subjects.Day && t.style == plain && p.step(t, -1).kind == valueName && t.after == owner
+	averages := slices.ContainsFunc(p.tokens, func(other *token) bool { return other.kind == operation && other.op != subjects.OpSum })
+	return described && p.step(t, 1).after == owner && !averages && !p.order.asked() && len(p.conditions) == 0 && !p.hasKind(which, listing, share)
+}
+
 // onlyNamesRows reports whether a label says what the rows are, and asks for no groups: 全店舗, "the
 // average price of products", "the total of the stores other than North", "the amount of orders".
 func (p *parser) onlyNamesRows(t *token, computes bool) bool {
-	if p.step(t, -1).kind == whole && t.touches() && !p.order.asked() {
+	together := p.step(t, 1).kind == operation && p.step(t, 1).op == subjects.OpSum && p.step(t, 1).touches()
+	if p.step(t, -1).kind == whole && t.touches() && (!p.order.asked() || together) {
 		return true
 	}
 	// "Found by researchers" only leads on, though there is a column called found_by.

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/internal/query"
 	"github.com/yoriai/yoriai/subjects"
@@ -42,6 +44,9 @@ func (p *parser) hasEffect(t *token) bool {
 	q := p.query
 	switch t.kind {
 	case columnName:
+		if p.isOnlyHeld(t) {
+			return false
+		}
 		return t.column == nil || slices.Contains(query.Names(q), t.column.Name) || t.qualifies && !p.isListed(t)
 	case compare:
 		return q.Compare != "" || p.apart || len(q.Metrics)+len(q.By) > 1 || len(q.List) > 1 && t.style == plain
@@ -79,6 +84,16 @@ func (p *parser) hasEffect(t *token) bool {
 	default:
 		return true
 	}
+}
+
+var beforeHeld, afterHeld = lexicon.Class("before-held"), lexicon.Class("after-held")
+
+// isOnlyHeld is true of the "fine" in "loans that had a fine", where nothing keeps to those loans.
+func (p *parser) isOnlyHeld(t *token) bool {
+	if t.column == nil || !meaning.AddsUp(t.column) || slices.ContainsFunc(p.conditions, func(c condition) bool { return c.column == t.column }) {
+		return false
+	}
+	return beforeHeld.In(strings.TrimSpace(p.Folded[:t.start])) || afterHeld.In(p.Folded[t.end:]) && p.step(t, 1).isNoun()
 }
 
 func (p *parser) isFigure(name string) bool {

@@ -58,6 +58,11 @@ func (p *parser) readCount(t *token) {
 	if use(t); p.step(t, 1).is(counting) && p.step(t, 1).joined == unknown && !p.headLast() {
 		return
 	}
+	// "The job numbers of unpaid jobs" are no count.
+	if p.step(t, -1).isNoun() && t.touches() && strings.HasSuffix(p.text(t), " of") && strings.HasPrefix(p.text(t), "number") {
+		p.declineIdle([]*token{t})
+		return
+	}
 	direction := 1
 	if p.headLast() || t.touches() && p.step(t, -1).isFigure() && !p.step(t, 1).isNoun() {
 		direction = -1

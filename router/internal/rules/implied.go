@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
@@ -39,6 +40,9 @@ func (p *parser) implyFigure() {
 		return
 	case noun != nil && len(p.all(operation)) > 0 && len(p.over) == 0 && p.amountOf(noun) != nil:
 		candidates = []*subjects.ColumnCard{p.amountOf(noun)}
+	case noun != nil && p.has(func(t *token) bool { return t.kind == operation && strings.HasSuffix(p.text(t), "額") }):
+		// 総額 is of money, and never a number of rows.
+		candidates = slices.DeleteFunc(candidates, func(c *subjects.ColumnCard) bool { return meaning.NatureOf(c) != meaning.Money })
 	case noun != nil && p.namesThings(noun) && p.hasKind(amount) && p.comparison.change == nil:
 		// "How much did we invoice" is about money.
 		candidates = slices.DeleteFunc(candidates, func(c *subjects.ColumnCard) bool { return meaning.ConceptOfColumn(c).Name != "amount" })

@@ -65,6 +65,10 @@ func (p *parser) readLimit(t, last *token) bool {
 		n == len(slices.Compact(slices.Sorted(slices.Values(after.column.Values)))) {
 		return true // 47都道府県 says only "all of them".
 	}
+	// 1店1日あたり is for each store, and not the first.
+	if next := p.step(after, 1); next.style == averaged && next.touches() && after.touches() {
+		return false
+	}
 	counts := last != t || after.is(extreme) || (after.isNoun() && after.touches())
 	if p.order.limit != 0 || (!before.is(top) && (!ranked || !counts || (before.is(columnName) && t.after == is))) {
 		return false
@@ -94,6 +98,10 @@ func (p *parser) readEquality(t *token, counted word) bool {
 	case !p.headLast() && after.isFigure() && after.touches():
 		named = after
 	default:
+		return false
+	}
+	// "One unit" and 給油1回 say what a figure is for, and not what it equals.
+	if named != nil && meaning.AddsUp(named.column) && t.after != is && t.number.Equal(decimal.NewFromInt(1)) {
 		return false
 	}
 	if named != nil {

@@ -61,7 +61,7 @@ func (p *parser) parse() (Match, *Doubt) {
 		p.cannotPlace(words)
 	}
 	p.readWords()
-	p.run(p.compose, p.checkAllUsed, p.checkEffects, p.checkAlternatives, p.checkNegations, p.composePlace)
+	p.run(p.compose, p.checkAllUsed, p.checkEffects, p.checkAlternatives, p.checkNegations, p.composePlace, p.composeWeekdays)
 	if p.doubt != nil {
 		doubt := p.doubt
 		doubt.Near, doubt.About, doubt.Figure, doubt.Computes = signs.Near, signs.About, signs.Figure, signs.Computes

@@ -127,7 +127,7 @@ type word struct {
 	about string
 	// unit is what a counter, or a counting word such as 何台, counts in.
 	unit string
-	// place is the number of an ordinal.
+	// place is the number of an ordinal, or of a day of the week from Monday.
 	place int
 }
 
