@@ -56,7 +56,8 @@ func (p *part) describe(figure *plan.Figure, field subjects.Field) {
 	if p.fold != nil {
 		figure.Title = plan.FoldTitle(p.reading, figure.Title, p.l)
 		// The buyers of each store, added up, are not the buyers.
-		adds := (measure.Op == subjects.OpSum || measure.Op == subjects.OpCount) && !(p.balance && slices.ContainsFunc(p.reading.Per, plan.Timed))
+		balanceOverTime := p.balance && slices.ContainsFunc(p.reading.Per, plan.Timed)
+		adds := (measure.Op == subjects.OpSum || measure.Op == subjects.OpCount) && !balanceOverTime
 		if p.reading.Over == subjects.OpSum && !adds {
 			per := p.words.Title(query.Name(p.fold.per[0]))
 			figure.Title = p.l.Sprintf("%[2]sごとの%[1]sの合計", "%s of each %s, added up", figure.Title, per)

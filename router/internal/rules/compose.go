@@ -165,15 +165,16 @@ func (p *parser) groupNouns() []*token {
 	computes := slices.ContainsFunc(p.figures, func(f *figure) bool { return len(f.ops) > 0 }) && !p.order.asked() && len(p.conditions) == 0
 	var nouns []*token
 	for _, t := range p.all(columnName, unit) {
-		if t.isLabel() && p.onlyNamesRows(t, computes) {
+		switch {
+		case t.isLabel() && p.onlyNamesRows(t, computes):
 			t.qualifies = true
 			use(t)
-		} else if p.onlyNamesDays(t) {
+		case p.onlyNamesDays(t):
 			use(t)
-		} else if t.style == asked && p.has(func(other *token) bool { return other != t && other.is(unit) }) {
+		case t.style == asked && p.has(func(other *token) bool { return other != t && other.is(unit) }):
 			// In 最も多い月はいつ the month is the answer to "when".
 			use(t)
-		} else {
+		default:
 			nouns = append(nouns, t)
 		}
 	}

@@ -67,7 +67,7 @@ func (p *parser) ratioOfValues(figure subjects.Field) bool {
 		side.Where = []subjects.Condition{{Field: query.Name(column), Test: subjects.In, Values: t.cells()}}
 		sides = append(sides, side)
 	}
-	q.Metrics = append(sides, subjects.Field{Op: subjects.OpRatio, Of: new(sides[0]), To: new(sides[1])})
+	q.Metrics = []subjects.Field{sides[0], sides[1], {Op: subjects.OpRatio, Of: new(sides[0]), To: new(sides[1])}}
 	q.Where = slices.DeleteFunc(slices.Clone(q.Where), p.testsRowsOf([]string{column}))
 	q.By = slices.DeleteFunc(q.By, func(name string) bool { return name == column })
 	return true
