@@ -280,7 +280,7 @@ func TestTheModelThatWordsAResultMaySendItBackOnce(t *testing.T) {
 		calls int
 	}{
 		"mended":    {script{plans: says(salesIn2022, byStore), wordings: says(objects, "North banked 120.")}, want{table: "North,120 South,120", omits: []string{"not by shop"}}, 4},
-		"twice":     {script{plans: says(salesIn2022, byStore), wordings: says(objects)}, want{table: "North,120 South,120", warning: subjects.CodeModelFallback}, 4},
+		"twice":     {script{plans: says(salesIn2022, byStore), wordings: says(objects)}, want{status: subjects.Partial, table: "North,120 South,120"}, 4},
 		"no better": {script{plans: says(salesIn2022), wordings: says(objects)}, want{status: subjects.Partial, table: "240"}, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -288,9 +288,18 @@ func TestTheModelThatWordsAResultMaySendItBackOnce(t *testing.T) {
 			s, server := withModel(t, "", c.script)
 			got := s.ask(t, question)
 			got.is(t, c.want)
-			if calls := server.Calls(); len(calls) != c.calls || got.Usage.Calls != c.calls || !strings.Contains(calls[2].User, "it is not by shop") {
+			if calls := server.Calls(); len(calls) != c.calls || got.Usage.Calls != c.calls || !strings.Contains(calls[2].User, "it is not by shop") ||
+				len(calls) > 3 && strings.Count(calls[3].User, "Agents:") != 1 {
 				t.Errorf("%d calls, of which %d were counted", len(calls), got.Usage.Calls)
 			}
 		})
+	}
+}
+
+func TestCodeWordsTheFiguresOfAQuestionForACause(t *testing.T) {
+	t.Parallel()
+	s, server := withModel(t, "", script{plans: says(salesIn2022), wordings: says("Sales were {f1}, driven by strong demand [1].")})
+	if s.ask(t, "Why on earth did we bank so much in 2022?").is(t, want{table: "240", omits: []string{"demand"}}); len(server.Calls()) != 1 {
+		t.Errorf("%d calls were made", len(server.Calls()))
 	}
 }

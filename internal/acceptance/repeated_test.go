@@ -72,3 +72,15 @@ func TestADayOrAnAmountThatIsOnlyDescribedIsNoGroupAndNoCount(t *testing.T) {
 		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
 	}
 }
+
+func TestTheThingsThatAQuestionAsksForAreNotDropped(t *testing.T) {
+	t.Parallel()
+	s := startOn(t, "",
+		"注文.csv", "注文日,得意先コード,注文金額\n2021-01-01,T1,10\n2021-12-31,T2,10\n2022-01-01,T1,5\n2022-12-31,T2,30\n",
+		"廃棄記録.csv", "日付,理由,廃棄数\n2022-01-01,傷み,4\n2022-01-01,傷み,5\n",
+		"品目.csv", "品名,単価,原価\n幕の内,1000,400\n松花堂,1800,900\n")
+	s.answers(t, map[string]string{"廃棄件数": "2", "2021年より2022年の注文金額が減った得意先": "T1,10,5,-5,-50"})
+	for _, question := range []string{"松花堂っていくら？", "2022年12月に注文がない得意先は何社ある？"} {
+		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
+	}
+}

@@ -44,6 +44,7 @@ func (r request) consult(ctx context.Context, model *llm.Client, v *review, note
 		return err
 	})
 	if err != nil && v.standing != nil {
+		// What stands is a question to the user, which is safe whatever kept the model from doing better.
 		return *v.standing, usage, nil
 	}
 	return next, usage, err

@@ -72,9 +72,14 @@ func (r request) loop(ctx context.Context, model *llm.Client, maxTokens int) (pl
 		case len(r.Rounds) == 0 && len(v.read) > 0:
 			// One Query answers what the rules have read, so there is nothing to find out first.
 			next, err = v.judge(next, err)
-			next.More = len(next.Tasks) > 0 && !isExplanation(next)
-		case len(r.Rounds) > 0 && (len(action.Calls) == 0 || errors.Is(err, errNothingNew)):
-			err = cmp.Or(r.unasked(), err)
+			next.More = len(next.Tasks) > 0 && !isExplanation(next) && (model.Words() || !hasOnlyQueries(v.byRules))
+		case len(r.Rounds) == 0 && err == nil && isExplanation(next):
+			next, err = v.judge(next, err)
+		case len(r.Rounds) > 0 && len(action.Calls) > 0 && len(v.read) > 0 && hasOnlyQueries(v.byRules):
+			// That Query has been run, and no other result may take its place.
+			next, err = plan.Plan{}, nil
+		case len(r.Rounds) > 0 && (len(action.Calls) == 0 || errors.Is(err, errNothingNew) || err == nil && isExplanation(next)):
+			err = cmp.Or(r.unasked(), r.leftOut(next), err)
 		}
 		return err
 	})
@@ -235,6 +240,18 @@ func (r request) actOnArguments(call llm.Call) (next plan.Plan, ends bool, err e
 	ends = call.Tool == askTool || isExplanation(next)
 	next.Supersedes = ends
 	return next, ends, err
+}
+
+// leftOut says which values and periods of the question no call has had, if the last one ends the run.
+func (r request) leftOut(last plan.Plan) error {
+	plans := []plan.Plan{last}
+	for _, round := range r.Rounds {
+		plans = append(plans, round.Plan)
+	}
+	if faults := r.omittedBy(plans...); len(faults) > 0 && !r.reads() {
+		return errors.New(complaints(faults))
+	}
+	return nil
 }
 
 // unasked says what the question still needs, so that part of a figure is not given as the whole.

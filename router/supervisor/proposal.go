@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -62,7 +63,8 @@ func (r request) accept(p proposal) (next plan.Plan, err error) {
 	case p.Describe:
 		return r.describeData(), nil
 	case strings.TrimSpace(p.Missing) != "":
-		next = plan.Decline(r.Language.Sprintf("この質問に答えられるデータがありません: %s", "The data cannot answer this question: %s", lang.Clip(p.Missing, 300)), r.orSuggestions(nil)...)
+		text := r.Language.Sprintf("この質問に答えられるデータがありません。%s", "The data cannot answer this question. %s", r.figureless(p.Missing))
+		next = plan.Decline(strings.TrimSpace(text), r.orSuggestions(nil)...)
 		next.Periods = dates.Periods(r.question.Mentions)
 	default:
 		return next, errors.New("it has none of query, steps, ask, describe and missing")
@@ -121,7 +123,22 @@ func (r request) acceptQuestion(p proposal) plan.Plan {
 			queries = append(queries, q)
 		}
 	}
-	return plan.Decline(lang.Clip(lang.Normalize(p.Ask), 300), r.orSuggestions(rules.Offer(queries, r.input()))...)
+	text := cmp.Or(r.figureless(p.Ask), r.Language.Pick("どの意味ですか。", "Which is meant?"))
+	return plan.Decline(text, r.orSuggestions(rules.Offer(queries, r.input()))...)
+}
+
+// figureless returns a model's words for the user, or "" if they have a number that is no date and not the question's.
+// The model has seen no result, so any figure would be made up.
+func (r request) figureless(words string) string {
+	q := r.about(lang.Clip(lang.Normalize(words), 300)).question
+	text, asked := withoutDates(q), lang.Numbers(r.question.Folded)
+	for _, number := range lang.Numbers(text) {
+		inDigits := strings.ContainsAny(text[number.Start:number.End], "0123456789")
+		if inDigits && !slices.ContainsFunc(asked, func(own lang.Number) bool { return own.Value.Equal(number.Value) }) {
+			return ""
+		}
+	}
+	return q.Shown
 }
 
 // acceptSteps plans the steps that wait for nothing, and leaves the others for later rounds.

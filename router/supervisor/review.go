@@ -22,8 +22,9 @@ type review struct {
 	// byRules is their plan, and read are its Queries if they have placed every word.
 	byRules plan.Plan
 	read    []subjects.Query
-	// challenged says that the model has been shown the rules' reading, or told what its Query leaves out.
+	// challenged says that the model has been shown the rules' reading, and told has the faults that it has been shown.
 	challenged bool
+	told       []fault
 	// standing ends the run if the model gives nothing better. Without it, the rules plan.
 	standing *plan.Plan
 }
@@ -52,13 +53,13 @@ func (e refused) Error() string {
 }
 
 // judge returns the plan to follow, or else what the model is told.
-func (v *review) judge(next plan.Plan, fault error) (plan.Plan, error) {
-	if refusal, isRefusal := errors.AsType[refused](fault); isRefusal && !refusal.Unfit && v.standing == nil && len(v.byRules.Tasks) == 0 {
+func (v *review) judge(next plan.Plan, err error) (plan.Plan, error) {
+	if refusal, isRefusal := errors.AsType[refused](err); isRefusal && !refusal.Unfit && v.standing == nil && len(v.byRules.Tasks) == 0 {
 		v.standing = new(v.decline(refusal.Refusal))
 	}
 	switch {
-	case fault != nil:
-		return next, fault
+	case err != nil:
+		return next, err
 	case len(v.read) > 0:
 		return v.reconcile(next)
 	default:
@@ -68,11 +69,10 @@ func (v *review) judge(next plan.Plan, fault error) (plan.Plan, error) {
 
 func (v *review) reconcile(next plan.Plan) (plan.Plan, error) {
 	proposed := queriesOf(next)
-	onlyQueries := len(next.Later) == 0 && !slices.ContainsFunc(next.Tasks, func(t plan.Task) bool { return t.Reading == nil })
 	switch {
 	case v.coversAll(proposed, v.read) && (isExplanation(next) || !isExplanation(v.byRules)):
 		return next, nil
-	case onlyQueries && len(proposed) > 0 && v.coversAll(v.read, proposed):
+	case hasOnlyQueries(next) && len(proposed) > 0 && v.coversAll(v.read, proposed):
 		// The rules' table has all of the model's, and more.
 		return v.byRules, nil
 	}
@@ -114,27 +114,28 @@ func (v *review) offerBoth(proposed plan.Plan) plan.Plan {
 	return plan.Decline(text, v.orSuggestions(distinct)...)
 }
 
-// checkWhole holds a lone Query to the values and the dates that code finds in a question which the rules cannot read.
+// checkWhole holds a plan to the values, the dates and the ranking that code finds in a question which the rules
+// cannot read. All that it finds goes back at once, and each thing only once.
 func (v *review) checkWhole(next plan.Plan) (plan.Plan, error) {
-	proposed := queriesOf(next)
-	if len(proposed) != 1 || len(next.Later) > 0 || slices.ContainsFunc(next.Tasks, func(t plan.Task) bool { return t.Reading == nil }) {
+	if len(next.Tasks) == 0 && len(queriesOf(next)) == 0 {
 		return next, nil
 	}
-	omitted, doubt := v.omittedBy(proposed[0]), v.doubtAbout(proposed[0])
-	if omitted == "" && (doubt == "" || v.challenged) {
+	faults := slices.Concat(v.omittedBy(next), v.doubtsAbout(next))
+	isNew := slices.ContainsFunc(faults, func(f fault) bool { return !slices.Contains(v.told, f) })
+	firm := slices.IndexFunc(faults, func(f fault) bool { return f.words != "" })
+	if !isNew && firm < 0 {
 		return next, nil
 	}
 	text := v.Language.Pick("次の意味でよいかが分かりません。", "It is not certain that this is what is meant.")
-	if omitted != "" {
-		text = v.Language.Sprintf("%sをこの質問の中でどう扱えばよいか分かりません。", "It is not clear how %s fits into this question.", v.Language.Quoted(omitted))
-		doubt = fmt.Sprintf("the question speaks of %s, and the query does not", omitted)
+	if firm >= 0 {
+		text = v.Language.Sprintf("%sをこの質問の中でどう扱えばよいか分かりません。", "It is not clear how %s fits into this question.", v.Language.Quoted(faults[firm].words))
 	}
-	offered := plan.Decline(text, v.orSuggestions(rules.Offer(proposed, v.input()))...)
-	if v.challenged {
+	offered := plan.Decline(text, v.orSuggestions(rules.Offer(queriesOf(next), v.input()))...)
+	if !isNew {
 		return offered, nil
 	}
-	v.challenged, v.standing = true, &offered
-	return next, errors.New(doubt + ". Mend it, or if it is right give it again")
+	v.told, v.standing = append(v.told, faults...), &offered
+	return next, errors.New(complaints(faults) + ". Mend it, or if it is right give it again")
 }
 
 // queriesOf returns the Queries of a plan's first round, but for those that only break down another.
@@ -148,6 +149,10 @@ func queriesOf(p plan.Plan) (queries []subjects.Query) {
 		queries = append(queries, *p.Verdict.Query)
 	}
 	return queries
+}
+
+func hasOnlyQueries(p plan.Plan) bool {
+	return len(p.Later) == 0 && !slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return t.Reading == nil })
 }
 
 // coversAll reports whether each of the wanted Queries is covered by one of some others.

@@ -21,6 +21,10 @@ func (s *section) conditions(covers []subjects.Period) []string {
 		}
 		conditions = append(conditions, spans)
 	}
+	// SQL is written from a model's words, which may not be the user's.
+	if s.part.Query == nil && !s.combines() && s.results[0].SQL != "" && s.answer.Planner == plan.ByModel && s.tasks[0].Question != s.in.Question.Question {
+		conditions = append(conditions, s.l.Quoted(lang.Clip(lang.Normalize(s.tasks[0].Question), 300)))
+	}
 	if r := s.part.Reading; r != nil {
 		if len(s.part.Periods) == 0 && len(covers) > 0 && len(r.Related) == 0 {
 			conditions = append(conditions, s.l.Sprintf("全期間(%s)", "all dates (%s)", lang.Clip(dates.Spans(s.l, covers...), 200)))

@@ -22,7 +22,9 @@ func (d *Draft) sources() [][]figurecheck.Source {
 	all := make([][]figurecheck.Source, len(d.sections))
 	marks, facts, cells := 0, 0, 0
 	for i, s := range d.sections {
-		all[i] = s.citable()
+		if s.round >= d.superseded {
+			all[i] = s.citable()
+		}
 		for j := range all[i] {
 			marks++
 			all[i][j].Clock = d.in.Clock

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yoriai/yoriai/aggregator/internal/figurecheck"
 	"github.com/yoriai/yoriai/internal/lang"
+	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/internal/llm"
 	"github.com/yoriai/yoriai/internal/plan"
 	"github.com/yoriai/yoriai/internal/query"
@@ -23,6 +24,8 @@ const wordingInstructions = `You word the answer to a question from the findings
 ` + plan.WordingRules + `
 Each finding says how the question was read. If that is not what was asked, such as another measure, period or filter, or if nothing in the findings answers the question, reply with only "` + objectionOpening + `" and one sentence that says why.`
 
+var asksWhy = lexicon.Class("asks-why")
+
 // refusal is a wording that was not used: what the reader is told of it, and what the model is.
 type refusal struct{ wording, reason, complaint string }
 
@@ -35,6 +38,10 @@ type refusal struct{ wording, reason, complaint string }
 // A partial answer is not worded: a fluent sentence would pass part of a figure off as the whole.
 func (d *Draft) Word(ctx context.Context, model *llm.Client) *plan.Objection {
 	if d.answer.Status != subjects.Complete || d.answer.Planner != plan.ByModel || plan.Hidden(d.answer.Results) || d.explains() {
+		return nil
+	}
+	// Figures show no cause, and a model that is asked for one tends to supply it.
+	if asksWhy.In(lang.Fold(d.in.Question.Question)) && slices.ContainsFunc(d.final(), func(s *section) bool { return s.part.Query != nil }) {
 		return nil
 	}
 	if d.wasSentBack() && len(d.in.Rounds[len(d.in.Rounds)-1].Plan.Tasks) == 0 {
@@ -62,8 +69,9 @@ func (d *Draft) Word(ctx context.Context, model *llm.Client) *plan.Objection {
 		if reason := objectionIn(wording); reason != "" && d.canBeSentBack() {
 			return &plan.Objection{Reason: reason, Usage: spent}
 		} else if reason != "" {
-			refused = &refusal{reason: d.l.Pick("モデルは、この結果が質問の答えになっていないとしています", "it holds that the result does not answer the question")}
-			break
+			d.lack(subjects.CodeStepSkipped, d.l.Pick("モデルは、この結果が質問の答えになっていないとしています。", "The model holds that this result does not answer the question."))
+			d.answer.Status = subjects.Partial
+			return nil
 		}
 		if refused = d.adopt(wording); refused == nil {
 			return nil
@@ -97,6 +105,9 @@ func objectionIn(reply string) string {
 // wordingRequest puts what differs most between two requests last.
 func (d *Draft) wordingRequest(refused *refusal) llm.Request {
 	briefs, ask := d.Briefs(), ""
+	if current := slices.IndexFunc(d.sections, func(s *section) bool { return s.round >= d.superseded }); current > 0 {
+		briefs = briefs[current:]
+	}
 	if refused != nil {
 		ask = "\n\nYour last answer: " + lang.Clip(lang.Normalize(refused.wording), 300) + "\nIt was refused because " + refused.complaint + ". Answer again."
 	}
@@ -139,13 +150,8 @@ func (d *Draft) adopt(wording string) *refusal {
 	case checked.Figures == 0 && !d.drawsOn(wording, sources):
 		return refuse("結果に基づいていません", "it does not draw on the results")
 	}
+	// Code's own sentence stays, since only that is sure to say what the figure is of.
 	d.wording = checked.Markdown
-	// A lone figure need not be said twice, unless code has more to say of it, such as its date.
-	only := d.sections[0]
-	if len(d.sections) == 1 && len(only.stressed) == 1 && only.body == "" && !only.part.Balance && len(only.facts) == 1 &&
-		only.facts[0].Name != string(subjects.OpAverage) && strings.Contains(d.wording, only.stressed[0]) {
-		only.lead = ""
-	}
 	return nil
 }
 

@@ -139,7 +139,8 @@ func (p *part) checkAbsentGroups() {
 	r := p.reading
 	few := len(r.Thresholds) > 0 && !slices.ContainsFunc(r.Thresholds, func(t subjects.Threshold) bool { return !passesZero(plan.KeepOf(t)) })
 	few = few || r.Over == subjects.OpMin && p.family.Column(r.Measures[0].Column) == nil
-	if !few || plan.Timed(r.Per[0]) || !p.family.IsBorrowed(r.Per[0].Column) {
+	onlyZero := slices.ContainsFunc(r.Thresholds, func(t subjects.Threshold) bool { return wantsOnlyZero(plan.KeepOf(t)) })
+	if !few || plan.Timed(r.Per[0]) || !p.family.IsBorrowed(r.Per[0].Column) && !onlyZero {
 		return
 	}
 	p.ask("該当する行が一つもない %s は、この数え方では漏れてしまいます。", "A %s that has no rows at all would be missed by this count.", r.Per[0].Column).

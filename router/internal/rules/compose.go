@@ -202,7 +202,8 @@ func (p *parser) groupNouns() []*token {
 
 // onlyNamesDays is true of the 日 of 雨の日の売上, which asks for no figure of each day.
 func (p *parser) onlyNamesDays(t *token) bool {
-	described := t.kind == unit && t.grain == subjects.Day && t.style == plain && p.step(t, -1).kind == valueName && t.after == owner
+	described := t.kind == unit && t.grain == subjects.Day && t.style == plain && t.after == owner &&
+		(p.step(t, -1).kind == valueName || p.step(t, -1).kind == except)
 	averages := slices.ContainsFunc(p.tokens, func(other *token) bool { return other.kind == operation && other.op != subjects.OpSum })
 	return described && p.step(t, 1).after == owner && !averages && !p.order.asked() && len(p.conditions) == 0 && !p.hasKind(which, listing, share)
 }
@@ -232,7 +233,8 @@ func (p *parser) onlyNamesRows(t *token, computes bool) bool {
 		return true
 	}
 	if t.style == rowsNoun {
-		return !p.order.asked() && len(p.conditions) == 0 || p.has(func(other *token) bool { return other != t && other.isNoun() })
+		picked := p.order.asked() || len(p.conditions) > 0 || p.comparison.change != nil && p.comparison.change.style == stating
+		return !picked || p.has(func(other *token) bool { return other != t && other.isNoun() })
 	}
 	owns := t.column.Unique && (len(p.groups) == 0 || t.after == of || p.headLast())
 	return computes && (owns || p.valuesOf(t.column.Name) != nil)

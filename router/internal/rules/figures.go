@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -115,6 +116,9 @@ func (p *parser) countRecords(t, target *token) {
 	} else if adjoins && target.isFigure() && meaning.NatureOf(target.column) == meaning.Money {
 		target.qualifies = true
 		use(target)
+	} else if adjoins && target.isFigure() && p.headLast() && p.isShortForTable(target) {
+		target.qualifies = true // 廃棄件数 counts the rows of 廃棄記録, and not its 廃棄数.
+		use(target)
 	} else if adjoins && target.isFigure() && p.headLast() {
 		return // 感染者の件数 is the figure itself.
 	}
@@ -130,6 +134,13 @@ func (p *parser) countAmount(t, figure *token) {
 			"%s does not go with %s. Ask for its total, for the number of rows, or for a column that counts things.",
 			figure.column.Name, p.Language.Quoted(p.shown(t)))
 	}
+}
+
+// isShortForTable reports whether a word is only part of a figure's name, and starts that of a table of events.
+func (p *parser) isShortForTable(t *token) bool {
+	table := p.family.Table()
+	isShort := len(t.columns) == 1 && t.columns[0].fit == partOf && p.text(t) != lang.Spoken(t.column.Name)
+	return isShort && !strings.HasSuffix(p.text(t), "者") && strings.HasPrefix(meaning.Stem(table.Name), p.text(t)) && !strings.HasSuffix(t.column.Name, "件数")
 }
 
 func (p *parser) countValues(target *token) {

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 )
@@ -35,6 +37,8 @@ func (p *parser) readGroups() {
 			if one := p.step(next, -1); one.is(number) && p.text(one) == "1" {
 				use(one)
 			}
+		case t.style == timesEach && next.isLabel() && next.column.Type.Numeric() && lang.Plural(p.text(next)) == lang.Spoken(ownName(next.column)):
+			continue // "Rides per dock" divides by the docks, and makes no group of each number of them.
 		case len(marked) == 0 && next.is(tableName):
 			// An average per order is the plain average of the rows.
 			if !averaging || (t.kind != perEach && t.style != timesEach) {
@@ -67,6 +71,11 @@ func (p *parser) readGroups() {
 		use(t)
 	}
 	slices.SortFunc(p.groups, func(a, b *token) int { return a.start - b.start })
+}
+
+// ownName is a column's name without that of the table that it is borrowed from.
+func ownName(column *subjects.ColumnCard) string {
+	return column.Name[strings.LastIndexByte(column.Name, '.')+1:]
 }
 
 // countsOneRow reports whether a counter is that of the table's rows: 件, or the 回 of 来店1回 where the table is 来店.

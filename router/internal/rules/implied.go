@@ -55,6 +55,9 @@ func (p *parser) implyFigure() {
 		candidates = nil
 	case noun != nil:
 		candidates = p.figuresCalled(noun)
+	case p.hasKind(amount) && p.family.Table().NameColumn != "" && len(p.columns(isMoney)) > 1:
+		// "How much is it" may ask for a price, which is no candidate since it does not add up.
+		candidates = nil
 	case p.hasKind(amount, verb):
 		candidates = slices.DeleteFunc(candidates, func(c *subjects.ColumnCard) bool {
 			return len(p.columns(meaning.IsFigure)) > 1 && meaning.NatureOf(c) != meaning.Money
@@ -125,6 +128,10 @@ func (p *parser) countCanBeMeant(noun *token) bool {
 	}
 	by := p.order.by
 	return by == nil || by.style == ofAmount || (by.kind != extreme && p.has((*token).isLabel))
+}
+
+func isMoney(c *subjects.ColumnCard) bool {
+	return meaning.IsFigure(c) && meaning.NatureOf(c) == meaning.Money
 }
 
 // ownAmounts are the table's columns that are called just "amount".

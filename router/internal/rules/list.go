@@ -65,7 +65,7 @@ func (p *parser) listsRows(trending bool) bool {
 // groupsManyRows reports whether "by store" asks for one figure of each store's many events, which a list would not give.
 func (p *parser) groupsManyRows(trending bool) bool {
 	table := p.family.Table()
-	ofEvents := table.NameColumn == "" && !meaning.IsSeries(table) && len(p.columns(meaning.IsTime)) > 0 && table.Rows > shortList
+	ofEvents := (table.NameColumn == "" || len(p.periods) > 0) && !meaning.IsSeries(table) && len(p.columns(meaning.IsTime)) > 0 && table.Rows > shortList
 	return ofEvents && !trending && !p.hasKind(listing) && slices.ContainsFunc(p.groups, func(t *token) bool { return t.isLabel() && !t.column.Unique })
 }
 

@@ -176,3 +176,8 @@ func MeansNothing(text string) bool {
 	tokens := segment(text, general(Question{Folded: text}))
 	return !slices.ContainsFunc(tokens, func(t *token) bool { return t.kind != grammar && t.kind != and && t.kind != present })
 }
+
+// HasSuperlative reports whether a question has a word that picks out the first of something, such as "most" or 上位.
+func HasSuperlative(q Question) bool {
+	return slices.ContainsFunc(segment(q.Folded, general(q)), func(t *token) bool { return t.kind == extreme || t.kind == top })
+}
