@@ -178,7 +178,7 @@ func TestTheToolLoopDoesNotEndWithAValueLeftOut(t *testing.T) {
 	t.Parallel()
 	const all, final = `{"metrics": ["sales"], "from": "2022-01-01", "to": "2022-12-31"}`, `{"answer": "North took {f1} [1]."}`
 	s, _ := loopOver(t, "", callsQuery(all), final)
-	s.ask(t, "What did North bank in 2022?").is(t, want{status: subjects.Partial, says: []string{"speaks of North"}, omits: []string{"North took"}})
+	s.ask(t, "What did North bank in 2022?").is(t, want{status: subjects.Partial, says: []string{`how "North" fits`}, omits: []string{"North took"}})
 
 	// Once the Query that the rules read has been run, no other takes its place.
 	s, _ = loopOver(t, "", callsQuery(all), callsQuery(`{"metrics": ["sales"]}`), `{"answer": "It was {f2} [2]."}`)

@@ -79,7 +79,7 @@ func (r request) loop(ctx context.Context, model *llm.Client, maxTokens int) (pl
 			// That Query has been run, and no other result may take its place.
 			next, err = plan.Plan{}, nil
 		case len(r.Rounds) > 0 && (len(action.Calls) == 0 || errors.Is(err, errNothingNew) || err == nil && isExplanation(next)):
-			err = cmp.Or(r.unasked(), r.leftOut(next), err)
+			next, err = v.checkEnd(next, cmp.Or(r.unasked(), err))
 		}
 		return err
 	})
@@ -242,16 +242,25 @@ func (r request) actOnArguments(call llm.Call) (next plan.Plan, ends bool, err e
 	return next, ends, err
 }
 
-// leftOut says which values and periods of the question no call has had, if the last one ends the run.
-func (r request) leftOut(last plan.Plan) error {
+// checkEnd tells the model, once, of the values and periods of the question that no call has had. If it still ends
+// the run, the answer is partial and code words it.
+func (v *review) checkEnd(last plan.Plan, err error) (plan.Plan, error) {
 	plans := []plan.Plan{last}
-	for _, round := range r.Rounds {
+	for _, round := range v.Rounds {
 		plans = append(plans, round.Plan)
 	}
-	if faults := r.omittedBy(plans...); len(faults) > 0 && !r.reads() {
-		return errors.New(complaints(faults))
+	faults := v.omittedBy(plans...)
+	switch {
+	case len(faults) == 0 || len(v.read) > 0 || err != nil && !errors.Is(err, errNothingNew):
+		return last, err
+	case len(v.told) == 0:
+		v.told = faults
+		return last, errors.New(complaints(faults))
+	default:
+		last.Wording = ""
+		v.skip(&last, v.question.Shown, v.unplaced(faults[0].words))
+		return last, nil
 	}
-	return nil
 }
 
 // unasked says what the question still needs, so that part of a figure is not given as the whole.

@@ -22,8 +22,10 @@ import (
 type fault struct {
 	// complaint is for the model.
 	complaint string
-	// words are those of the question that the plan leaves out. Without any, code may have misread, and the model may insist.
+	// words are those of the question that the plan leaves out, if any.
 	words string
+	// mayInsist says that code may have misread the question, so that the model's second word stands.
+	mayInsist bool
 }
 
 func complaints(faults []fault) string {
@@ -110,7 +112,7 @@ func (r request) omittedBy(plans ...plan.Plan) (faults []fault) {
 		return nil
 	}
 	omit := func(words string) {
-		faults = append(faults, fault{fmt.Sprintf("the question speaks of %s, and the query does not", words), words})
+		faults = append(faults, fault{complaint: fmt.Sprintf("the question speaks of %s, and the query does not", words), words: words})
 	}
 	for _, term := range r.reader.Terms(r.question, r.input()) {
 		words := r.question.Shown[term.Start:term.End]
@@ -179,17 +181,17 @@ func (r request) doubtDates(q subjects.Query) []fault {
 	}
 	switch written := querylang.Write(q); {
 	case len(own) > 0 && len(r.question.Mentions) == 0 && !speaksOfTime.MatchString(r.question.Folded):
-		return []fault{{complaint: "the question names no dates, and the query has some"}}
+		return []fault{{complaint: "the question names no dates, and the query has some", mayInsist: true}}
 	case len(named) == 1 && len(own) == 1 && !isOwn(named[0]) && (q.Compare == "" || !slices.ContainsFunc(r.namedPeriods(), isOwn)):
-		other := fault{complaint: fmt.Sprintf("the question's dates are %s, and the query has others", dates.Spans(lang.English, named[0]))}
+		other := fault{complaint: fmt.Sprintf("the question's dates are %s, and the query has others", dates.Spans(lang.English, named[0])), mayInsist: true}
 		// Part of a period must not pass for the whole. Of a year, words that code does not know may name a part, such as its summer.
 		const shortestYear = 364
 		if named[0].From != "" && named[0].To != "" && dates.DaysBetween(named[0].From, named[0].To) < shortestYear && len(dates.Missing(own[0], named)) == 0 {
-			other.words = named[0].Label
+			other.words, other.mayInsist = named[0].Label, false
 		}
 		return []fault{other}
 	case len(named) > 0 && len(own) == 0 && !strings.Contains(string(written), `"from"`) && !writtenDay.Match(written) && len(r.omittedBy(plan.Plan{Verdict: &plan.Verdict{Query: &q}})) == 0:
-		return []fault{{complaint: fmt.Sprintf("the question speaks of %s, and the query has no dates", named[0].Label)}}
+		return []fault{{complaint: fmt.Sprintf("the question speaks of %s, and the query has no dates", named[0].Label), mayInsist: true}}
 	default:
 		return nil
 	}

@@ -122,13 +122,13 @@ func (v *review) checkWhole(next plan.Plan) (plan.Plan, error) {
 	}
 	faults := slices.Concat(v.omittedBy(next), v.doubtsAbout(next))
 	isNew := slices.ContainsFunc(faults, func(f fault) bool { return !slices.Contains(v.told, f) })
-	firm := slices.IndexFunc(faults, func(f fault) bool { return f.words != "" })
+	firm := slices.IndexFunc(faults, func(f fault) bool { return !f.mayInsist })
 	if !isNew && firm < 0 {
 		return next, nil
 	}
 	text := v.Language.Pick("次の意味でよいかが分かりません。", "It is not certain that this is what is meant.")
-	if firm >= 0 {
-		text = v.Language.Sprintf("%sをこの質問の中でどう扱えばよいか分かりません。", "It is not clear how %s fits into this question.", v.Language.Quoted(faults[firm].words))
+	if firm >= 0 && faults[firm].words != "" {
+		text = v.unplaced(faults[firm].words)
 	}
 	offered := plan.Decline(text, v.orSuggestions(rules.Offer(queriesOf(next), v.input()))...)
 	if !isNew {
@@ -136,6 +136,10 @@ func (v *review) checkWhole(next plan.Plan) (plan.Plan, error) {
 	}
 	v.told, v.standing = append(v.told, faults...), &offered
 	return next, errors.New(complaints(faults) + ". Mend it, or if it is right give it again")
+}
+
+func (r request) unplaced(words string) string {
+	return r.Language.Sprintf("%sをこの質問の中でどう扱えばよいか分かりません。", "It is not clear how %s fits into this question.", r.Language.Quoted(words))
 }
 
 // queriesOf returns the Queries of a plan's first round, but for those that only break down another.
