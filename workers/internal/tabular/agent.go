@@ -190,7 +190,7 @@ func (a *agent) Ask(ctx context.Context, task subjects.Task) (subjects.Result, e
 		return subjects.Result{Status: subjects.ResultNeedsInput, Text: lang.Language(task.Language).Pick(
 			"ルールでは、この質問をこのエージェントの表に当てはめられません。", "The rules cannot fit this question to this agent's tables.")}, nil
 	}
-	if err == nil {
+	if err == nil && result.Covers == nil {
 		result.Covers, err = a.coversNow(ctx, card, task)
 	}
 	result.Hidden = result.Hidden || a.options.HideValues || a.hasPersonal(result)

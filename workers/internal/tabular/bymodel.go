@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yoriai/yoriai/internal/dates"
 	"github.com/yoriai/yoriai/internal/lang"
 	"github.com/yoriai/yoriai/internal/llm"
+	"github.com/yoriai/yoriai/internal/meaning"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers"
 	"github.com/yoriai/yoriai/workers/internal/declared"
@@ -125,9 +127,28 @@ func (a *agent) tryWritten(ctx context.Context, card *subjects.Card, task subjec
 	if a.review == nil {
 		statement.Finish(&result)
 	}
+	if result.Covers, err = a.coversOf(ctx, statement, task); err != nil {
+		return result, llm.Stop(err)
+	}
 	result.Hidden = statement.Returns(isPersonal)
 	result.Warnings = append(result.Warnings, a.warnOfMarksIn(statement, lang.Language(task.Language))...)
 	return result, nil
+}
+
+// coversOf returns the dates of the tables that a statement reads. The planner could not know which those
+// would be, and the answer is partial if they lack some of the question's.
+func (a *agent) coversOf(ctx context.Context, statement *freesql.Statement, task subjects.Task) ([]subjects.Period, error) {
+	if len(task.Periods) == 0 {
+		return nil, nil
+	}
+	return statement.Covers(func(source meaning.Source, column *subjects.ColumnCard) ([]subjects.Period, error) {
+		covers := meaning.CandidateOf(source, column.Name).Covers
+		if len(covers) == 0 || column.Time == nil || !asksBeyond(task, covers) {
+			return covers, nil
+		}
+		covers, err := a.toLastDate(ctx, source.Table, column, covers)
+		return dates.Intersect(source.Card.Period, covers...), err
+	})
 }
 
 // freeSource is what the checks of a model's SQL need of the agent.

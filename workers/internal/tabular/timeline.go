@@ -118,11 +118,20 @@ func (a *agent) coversNow(ctx context.Context, card subjects.Card, task subjects
 	if column == nil || column.Time == nil || len(column.Time.Covers) == 0 {
 		return nil, nil
 	}
-	covers := slices.Clone(column.Time.Covers)
-	end := &covers[len(covers)-1].To
-	if dates.End(dates.Hull(task.Periods)) <= *end {
+	if !asksBeyond(task, column.Time.Covers) {
 		return nil, nil
 	}
+	return a.toLastDate(ctx, table, column, column.Time.Covers)
+}
+
+func asksBeyond(task subjects.Task, covers []subjects.Period) bool {
+	return dates.End(dates.Hull(task.Periods)) > dates.End(dates.Hull(covers))
+}
+
+// toLastDate extends covers to the last date that a column has now.
+func (a *agent) toLastDate(ctx context.Context, table *subjects.TableCard, column *subjects.ColumnCard, covers []subjects.Period) ([]subjects.Period, error) {
+	covers = slices.Clone(covers)
+	end := &covers[len(covers)-1].To
 	rows, err := a.query(ctx, fmt.Sprintf("SELECT MAX(%s) FROM %s", a.timeSQL(table, column).unit(column.Time.Grain), tableSQL(table)), 1)
 	if days, _ := a.daysOf(rows.Rows, column.Time.Grain); len(days) > 0 {
 		*end = max(*end, a.env.Calendar.Bucket(days[0], column.Time.Grain).To)
