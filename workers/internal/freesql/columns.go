@@ -19,6 +19,7 @@ func (s *Statement) Finish(result *subjects.Result) {
 		}
 		column.Role = commonRole(items)
 	}
+	s.GiveScaledUnits(result)
 	if s.task.Merge != "" {
 		s.toBaseUnit(result)
 	}

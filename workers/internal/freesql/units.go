@@ -20,6 +20,8 @@ type measure struct {
 	scale float64
 	// computed says that it is no longer that column's values, so written may not be its unit.
 	computed bool
+	// mixed says that more than constants went into that, so scale does not tell its unit either.
+	mixed bool
 	// other is set where it has figures of a second unit: in other rows, or below the line of a quotient.
 	other    string
 	quotient bool
@@ -69,20 +71,21 @@ func (s *Statement) measure(e *sqltree.Expr) measure {
 
 // common returns the unit of several expressions that stand for one another.
 func (s *Statement) common(parts []*sqltree.Expr) (common measure) {
-	computed := false
+	computed, mixed := false, false
 	for _, part := range parts {
 		m := s.measure(part)
 		computed = computed || m.computed || m.written == "" && hasColumn(part)
+		mixed = mixed || m.mixed || m.written == "" && hasColumn(part)
 		switch {
 		case common.written == "":
 			common = m
 		case common.clashes(m):
 			common.other = m.written
 		case m.written != "" && m.written != common.written:
-			computed = true
+			computed, mixed = true, mixed || m.unit.Base != common.unit.Base
 		}
 	}
-	common.computed = computed
+	common.computed, common.mixed = computed, mixed
 	return common
 }
 
@@ -106,7 +109,7 @@ func (s *Statement) measureOfProduct(e *sqltree.Expr) measure {
 	default:
 		return measure{}
 	}
-	left.computed = true
+	left.computed, left.mixed = true, left.mixed || !isFirstNumber && !isSecondNumber
 	return left
 }
 

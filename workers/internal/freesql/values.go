@@ -140,17 +140,17 @@ func isTime(e *sqltree.Expr) bool {
 	return !column.Deletes && (column.Time != nil || column.Role == subjects.RoleTime || column.Periodic || isPart)
 }
 
-// constant returns the value of a number, or of a product of them.
+// constant returns the value of a number, or of a product, sum or difference of them.
 func constant(e *sqltree.Expr) (float64, bool) {
 	switch {
 	case e == nil:
 		return 0, false
 	case e.Kind == sqltree.Cast && e.Name != "interval":
 		return constant(e.Args[0])
-	case e.Is("*"):
+	case e.Is("*", "+", "-") && len(e.Args) == 2:
 		left, isLeft := constant(e.Args[0])
 		right, isRight := constant(e.Args[1])
-		return left * right, isLeft && isRight
+		return map[string]float64{"*": left * right, "+": left + right, "-": left - right}[e.Name], isLeft && isRight
 	}
 	number, err := strconv.ParseFloat(e.Name, 64)
 	return number, e.Kind == sqltree.Number && err == nil

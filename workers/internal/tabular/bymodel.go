@@ -126,6 +126,8 @@ func (a *agent) tryWritten(ctx context.Context, card *subjects.Card, task subjec
 	}
 	if a.review == nil {
 		statement.Finish(&result)
+	} else {
+		statement.GiveScaledUnits(&result)
 	}
 	if result.Covers, err = a.coversOf(ctx, statement, task); err != nil {
 		return result, llm.Stop(err)
