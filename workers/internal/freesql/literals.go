@@ -18,6 +18,7 @@ const offeredValues = 12
 
 // comparison tests a column against a value that the statement spells out.
 type comparison struct {
+	test *sqltree.Expr
 	// subject is the column, perhaps inside a function such as LOWER, and literal is likewise.
 	subject, literal *sqltree.Expr
 	sign             string
@@ -65,7 +66,7 @@ func (s *Statement) comparisons() (found []comparison) {
 		for _, literal := range literals {
 			kind := core(literal).Kind
 			if columns := columnsBehind(core(subject)); columns != nil && (kind == sqltree.Text || kind == sqltree.Number) {
-				found = append(found, comparison{subject, literal, sign, negated, columns})
+				found = append(found, comparison{e, subject, literal, sign, negated, columns})
 			}
 		}
 	}

@@ -36,15 +36,29 @@ func (s *Statement) checkNamedValues(context.Context) error {
 	for _, v := range named {
 		isPart := slices.ContainsFunc(named, func(other namedValue) bool { return other.Span != v.Span && holds(other.Span, v.Span) })
 		isName := slices.ContainsFunc(names, func(name lexicon.Span) bool { return holds(name, v.Span) })
+		if isPart || isName {
+			continue
+		}
 		// Several columns may have the value, and any of them will do.
-		isUsed := slices.ContainsFunc(named, func(other namedValue) bool { return other.Span == v.Span && s.attendsTo(other) })
-		if !isPart && !isName && !isUsed {
-			words := lang.Normalize(s.task.Question)[v.Start:v.End]
+		isUsedOutside := func(ignored []sqltree.Span) bool {
+			return slices.ContainsFunc(named, func(other namedValue) bool { return other.Span == v.Span && s.attendsTo(other, ignored) })
+		}
+		switch {
+		case !isUsedOutside(nil):
 			return fmt.Errorf("the question names %s, a value of %s in %s, and the statement does not test for it: add that condition, with a join if need be",
-				words, quoted(v.column.Name), v.table.Name)
+				s.asWritten(v.Span), quoted(v.column.Name), v.table.Name)
+		case !isUsedOutside(s.idleSpans()):
+			return fmt.Errorf("%s is tested only in an outer join, which keeps the rows that fail the test: use an inner JOIN, or test it in WHERE", s.asWritten(v.Span))
+		}
+		if err := s.checkSense(v, named); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (s *Statement) asWritten(span lexicon.Span) string {
+	return lang.Normalize(s.task.Question)[span.Start:span.End]
 }
 
 // namedValues finds those of the tables that the statement reads, and of the tables that those refer to.
@@ -96,7 +110,7 @@ func (s *Statement) mentionsOfValue(column *subjects.ColumnCard, value string) (
 			// Some values are ordinary words too, above all among many names. Only capitals tell them apart.
 			isWord := questionWords.Is(phrase) || len(terms.Content(phrase)) == 0
 			isChancy := isWord || len(column.Values) > 200 || column.MoreValues || len(phrase) < 3
-			asWritten := lang.Normalize(s.task.Question)[span.Start:span.End]
+			asWritten := s.asWritten(span)
 			if !isChancy || !isWord && strings.ContainsFunc(phrase, lang.IsJapanese) || asWritten == value && value != folded && span.Start > 0 {
 				spans = append(spans, span)
 			}
@@ -138,9 +152,13 @@ func (s *Statement) namesInQuestion() (spans []lexicon.Span) {
 }
 
 // attendsTo reports whether the statement tests for a value, or shows it, in any of the ways that SQL has.
-func (s *Statement) attendsTo(v namedValue) bool {
+// Tests in the ignored spans do not count.
+func (s *Statement) attendsTo(v namedValue, ignored []sqltree.Span) bool {
 	words := s.question[v.Start:v.End]
 	for _, literal := range s.named {
+		if s.isOnlyWithin(ignored, literal) {
+			continue
+		}
 		text := lang.Fold(strings.Trim(literal, "%*_"))
 		if strings.Contains(text, words) || len(text) > 2 && strings.Contains(lang.Fold(v.value), text) || literal == v.value {
 			return true
@@ -149,7 +167,7 @@ func (s *Statement) attendsTo(v namedValue) bool {
 	picksOthers := false
 	for _, c := range s.comparisons() {
 		// The test that leaves out totals is not the model's.
-		if !slices.Contains(s.named, core(c.literal).Name) && core(c.literal).Kind == sqltree.Text {
+		if !slices.Contains(s.named, core(c.literal).Name) && core(c.literal).Kind == sqltree.Text || isWithin(ignored, c.literal) {
 			continue
 		}
 		for _, e := range c.columns {

@@ -29,15 +29,22 @@ func (p *parser) joins(s *Select) {
 		if p.source(s); p.err != nil {
 			return
 		}
+		var optional []*Source
 		for i, source := range s.Sources[first:] {
 			isRight := first+i >= right
-			source.Optional = source.Optional || said["full"] || said["left"] && isRight || said["right"] && !isRight
+			if said["full"] || said["left"] && isRight || said["right"] && !isRight {
+				source.Optional, optional = true, append(optional, source)
+			}
 			source.Filters = source.Filters || isRight && (said["semi"] || said["anti"])
 		}
 		joined := s.Sources[right]
 		joined.natural = said["natural"]
 		if p.take("on") {
+			start := p.start()
 			s.On = append(s.On, p.expression())
+			if optional != nil {
+				s.OuterJoins = append(s.OuterJoins, OuterJoin{p.since(start), optional})
+			}
 		} else if p.take("using") {
 			for _, name := range p.names().Names {
 				joined.using = append(joined.using, name.Text)

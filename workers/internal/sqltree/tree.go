@@ -94,8 +94,10 @@ type Select struct {
 	From    Span
 	Sources []*Source
 	// On has the conditions of all its joins, with an equality for each column of a USING or NATURAL.
-	On    []*Expr
-	Where *Expr
+	On []*Expr
+	// OuterJoins are those of its LEFT, RIGHT and FULL joins that have an ON.
+	OuterJoins []OuterJoin
+	Where      *Expr
 	// Groups have had positions and ALL replaced by the items that they mean. Rollups are the groups of
 	// a ROLLUP, CUBE or GROUPING SETS, which some rows of the result add up across.
 	Groups, Rollups []*Expr
@@ -105,6 +107,12 @@ type Select struct {
 
 	groupsByAll bool
 	windows     map[string]*Window
+}
+
+// OuterJoin is a join that keeps the rows which fail its condition, with nulls for the Optional sources.
+type OuterJoin struct {
+	On       Span
+	Optional []*Source
 }
 
 // Item is a column of a select. Its name is empty if it has neither an alias nor a bare column.
