@@ -8,22 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yoriai/yoriai/internal/lang"
-	"github.com/yoriai/yoriai/internal/lexicon"
 	"github.com/yoriai/yoriai/subjects"
 	"github.com/yoriai/yoriai/workers/internal/sqltree"
 )
 
 // mostLimit is the greatest limit that is probed. No result has more rows.
 const mostLimit = 1_000_000
-
-var (
-	rankingWords = lexicon.Class("extreme", "top", "asks-one")
-	placeWords   = lexicon.Class("asks-place")
-	// Beside one of these a number is a date, an amount or a bound, and not a number of rows.
-	notRowsAfter = lexicon.Class("number-ending")
-	comparators  = lexicon.Class("comparator")
-)
 
 // checkLimits finds a LIMIT, TOP, FETCH or test of a row's number that cuts rows though the question does not ask for it.
 func (s *Statement) checkLimits(ctx context.Context) error {
@@ -45,7 +35,7 @@ func (s *Statement) checkLimits(ctx context.Context) error {
 		}
 		// The first row of each group is how the latest of several is picked.
 		picksOne := count == 1 && (e.Args[0].Source != nil || e.Args[0].Alias != nil || e.Args[0].Over != nil || s.asksForRanking())
-		if isNumber && !picksOne && !s.asksForRows(count) {
+		if isNumber && !picksOne && !s.asksForRows(count, hasTime(e.Args[0])) {
 			return fmt.Errorf("%s keeps a number of rows that the question does not ask for: take it out, and return every row", s.tree.Of(e.Span))
 		}
 	}
@@ -62,20 +52,22 @@ func isRowNumber(e *sqltree.Expr) bool {
 func (s *Statement) checkLimit(ctx context.Context, q *sqltree.Query) error {
 	count, isNumber := constant(q.Limit.Count)
 	offset, skips := constant(q.Limit.Offset)
+	ofDates := listsDates(q)
 	switch computed := q.Limit.Count != nil && !isNumber || q.Limit.Offset != nil && !skips; {
 	case computed && (len(s.operationsAsked(subjects.OpMedian)) > 0 || placeWords.In(s.question) || s.asksForRanking()):
 		return nil
 	case computed:
 		return errors.New("the question asks for no number of rows: take out the LIMIT and the OFFSET")
-	case offset > 0 && !s.asksForRows(offset) && !s.asksForRows(offset+1):
+	case offset > 0 && !s.asksForRows(offset, ofDates) && !s.asksForRows(offset+1, ofDates):
 		return fmt.Errorf("the question does not ask to skip %v rows: take out the OFFSET", offset)
-	case offset > 0 && (count <= 1 || s.asksForRows(offset+count)), q.Limit.Count == nil:
+	case offset > 0 && (count <= 1 || s.asksForRows(offset+count, ofDates)), q.Limit.Count == nil:
 		return nil
 	case count == 1 && q.Place != sqltree.AtTop && (slices.ContainsFunc(q.Order, hasTime) || s.isCorrelated(q.Span)):
 		// It looks up the latest date, or one value for each outer row.
 		return nil
 	}
-	asked := s.asksForRows(count) || count == 1 && s.asksForRanking()
+	wanted := s.unusedRowCount()
+	asked := s.asksForRows(count, ofDates) || count == 1 && s.asksForRanking() && wanted == 0
 	if asked && (len(q.Order) > 0 || !s.asksForRanking() || q.Selects[0].Bracketed) {
 		return nil
 	}
@@ -85,9 +77,20 @@ func (s *Statement) checkLimit(ctx context.Context, q *sqltree.Query) error {
 		return err
 	case asked:
 		return fmt.Errorf("without an ORDER BY, the %v rows that are kept are any %[1]v: order them first", count)
+	case wanted > 0:
+		return fmt.Errorf("the question asks for %v rows, and the statement keeps %v", wanted, count)
 	default:
 		return fmt.Errorf("the question does not ask for only %v rows, and there are more: take out the LIMIT, TOP or FETCH, and return every row", count)
 	}
+}
+
+// listsDates reports whether each row of a query may stand for a day, a month or the like.
+func listsDates(q *sqltree.Query) bool {
+	sel := q.Selects[0]
+	if sel.Grouped {
+		return slices.ContainsFunc(sel.Groups, hasTime)
+	}
+	return slices.ContainsFunc(q.Order, hasTime) || slices.ContainsFunc(sel.Outputs, func(item sqltree.Item) bool { return hasTime(item.Expr) })
 }
 
 // cuts reports whether a query would have more rows with a higher limit.
@@ -107,29 +110,4 @@ func (s *Statement) cuts(ctx context.Context, q *sqltree.Query, count int) (bool
 	raised := s.tree.Edited(q.Body, []sqltree.Edit{higher})
 	rows, err := s.ask(ctx, s.with(q, q.Body, nil)+raised, count+1)
 	return len(rows.Rows) > count || rows.Truncated, err
-}
-
-func (s *Statement) asksForRanking() bool {
-	bounds := comparators.Spans(s.question)
-	return slices.ContainsFunc(rankingWords.Spans(s.question), func(span lexicon.Span) bool {
-		// "At least" ranks nothing.
-		return !slices.ContainsFunc(bounds, func(bound lexicon.Span) bool { return holds(bound, span) })
-	})
-}
-
-// asksForRows reports whether the question has a number that may be one of rows, or of a place among them.
-func (s *Statement) asksForRows(count float64) bool {
-	for match := range placeWords.All(s.question) {
-		if match.Meaning["place"] == strconv.Itoa(int(count)) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(lang.Numbers(s.question), func(number lang.Number) bool {
-		before, after := strings.TrimSpace(s.question[:number.Start]), strings.TrimSpace(s.question[number.End:])
-		_, isAmount := notRowsAfter.CutPrefix(after)
-		rest, isBound := comparators.CutSuffix(before)
-		// "Up to 5" and "at most 5" may be of rows.
-		isBound = isBound && comparators.Attribute(before[len(rest):], "test") != "<="
-		return number.Value.InexactFloat64() == count && !isAmount && !isBound
-	})
 }
