@@ -48,6 +48,38 @@ func (s *Statement) checkRepeats(ctx context.Context) error {
 				return s.repeatError(a, g)
 			}
 		}
+		if err := s.checkRegrouped(ctx, a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkRegrouped finds a row whose figure a subquery hands on in several groups, as MAX(fee) by order and product
+// does. Where a group has several of the table's rows, its aggregate is a new figure and not the row's.
+func (s *Statement) checkRegrouped(ctx context.Context, a aggregate) error {
+	for _, v := range a.values() {
+		if v.route == nil || len(v.calls) == 0 || len(v.factors) > 0 || v.changed || !meaning.AddsUp(v.column) || a.is(subjects.OpCount) {
+			continue
+		}
+		near := v.route.fromAggregate()
+		inner := s.aggregatesAt(near.top())
+		at := slices.IndexFunc(inner, func(b aggregate) bool { return b.call == v.calls[0] })
+		if at < 0 || len(near) == len(v.route) {
+			continue
+		}
+		if repeated, err := s.isRepeated(ctx, a, grain{v.route}); err != nil {
+			return err
+		} else if !repeated {
+			continue
+		}
+		p := s.probeOf(inner[at])
+		if several, err := p.findsGroup(ctx, inner[at].groups, "COUNT(DISTINCT "+p.carry(mark{near, s.engine.rowNumber})+") > 1"); err != nil {
+			return err
+		} else if !several {
+			return fmt.Errorf("a row of %s is in several of the groups of %s, so %s takes it in more than once: group by the key of %[1]s alone, or test the other table with EXISTS or IN",
+				v.table.Name, s.tree.Of(v.calls[0].Span), s.tree.Of(a.call.Span))
+		}
 	}
 	return nil
 }
