@@ -100,7 +100,8 @@ type Result struct {
 	Generated bool `json:"generated,omitempty"`
 	// Hidden says that its source's values must not be shown to a model.
 	Hidden bool `json:"hidden,omitempty"`
-	// Covers is the dates that the source held when it was asked, if that is newer than its card.
+	// Covers is the dates that the source held when it was asked, if that is newer than its card or the tables of
+	// a model's SQL were not known beforehand.
 	Covers   []Period  `json:"covers,omitempty"`
 	Warnings []Warning `json:"warnings,omitempty"`
 	Error    *Error    `json:"error,omitempty"`

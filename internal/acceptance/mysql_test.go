@@ -55,10 +55,13 @@ func TestMariaDB(t *testing.T) {
 	})
 
 	t.Run("a model mends what the server would have guessed at", func(t *testing.T) {
-		settings, model := jobs{"SELECT": writes("SELECT sum(team) FROM games", "SELECT sum(`points` * fee) FROM games WHERE points < 100")}.serve(t, "")
+		settings, model := jobs{
+			planning: says(`{"steps": [{"agent": "db", "question": "What do the small games weigh?", "sql": true}]}`),
+			"SELECT": writes("SELECT sum(team) FROM games", "SELECT sum(`points` * fee) FROM games WHERE points < 100"),
+		}.serve(t, "")
 		s := start(t, t.TempDir(), settings+agents)
 		s.send(t, subjects.Question{Question: "What do the small games weigh?", Agents: []string{"db"}}).is(t, want{table: "66.25"})
-		first := model.Calls()[0]
+		first := model.Calls()[1]
 		if !strings.Contains(first.System, "MariaDB") || !strings.Contains(first.User, "refers to leagues.id") || !strings.Contains(first.User, "'パパ'") {
 			t.Errorf("the model got %s\n%s", first.System, first.User)
 		}

@@ -31,10 +31,8 @@ func splitsByItsOwnCondition(q subjects.Query) bool {
 }
 
 // mixesDates reports whether one figure would be made of totals whose days differ by more than a month.
+// By a unit of time, only the units that all of them reach have such a figure.
 func mixesDates(q subjects.Query) bool {
-	if at, _ := timeGroup(q); at >= 0 {
-		return false
-	}
 	return slices.ContainsFunc(q.Metrics, func(field subjects.Field) bool {
 		var spans []subjects.Period
 		for _, leaf := range leavesOf(field) {
@@ -46,6 +44,12 @@ func mixesDates(q subjects.Query) bool {
 			return false
 		}
 		all := dates.Hull(spans)
+		if at, grain := timeGroup(q); at >= 0 {
+			var calendar dates.Calendar
+			for _, span := range spans {
+				all.From, all.To = max(all.From, calendar.Bucket(span.From, grain).From), min(all.To, calendar.Bucket(span.To, grain).To)
+			}
+		}
 		return slices.ContainsFunc(spans, func(span subjects.Period) bool {
 			return max(dates.DaysBetween(all.From, span.From), dates.DaysBetween(span.To, all.To)) > 31
 		})

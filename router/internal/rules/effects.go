@@ -90,10 +90,15 @@ var beforeHeld, afterHeld = lexicon.Class("before-held"), lexicon.Class("after-h
 
 // isOnlyHeld is true of the "fine" in "loans that had a fine", where nothing keeps to those loans.
 func (p *parser) isOnlyHeld(t *token) bool {
-	if t.column == nil || !meaning.AddsUp(t.column) || slices.ContainsFunc(p.conditions, func(c condition) bool { return c.column == t.column }) {
+	if t.column == nil || !meaning.AddsUp(t.column) || p.isTested(t.column) {
 		return false
 	}
 	return beforeHeld.In(strings.TrimSpace(p.Folded[:t.start])) || afterHeld.In(p.Folded[t.end:]) && p.step(t, 1).isNoun()
+}
+
+func (p *parser) isTested(column *subjects.ColumnCard) bool {
+	return slices.ContainsFunc(p.conditions, func(c condition) bool { return c.column == column }) ||
+		slices.ContainsFunc(p.where, func(c subjects.Condition) bool { return c.Field.Name == column.Name })
 }
 
 func (p *parser) isFigure(name string) bool {
