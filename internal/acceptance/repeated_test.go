@@ -78,9 +78,21 @@ func TestTheThingsThatAQuestionAsksForAreNotDropped(t *testing.T) {
 	s := startOn(t, "",
 		"注文.csv", "注文日,得意先コード,注文金額\n2021-01-01,T1,10\n2021-12-31,T2,10\n2022-01-01,T1,5\n2022-12-31,T2,30\n",
 		"廃棄記録.csv", "日付,理由,廃棄数\n2022-01-01,傷み,4\n2022-01-01,傷み,5\n",
-		"品目.csv", "品名,単価,原価\n幕の内,1000,400\n松花堂,1800,900\n")
+		"品目.csv", "品名,定価,原価\n幕の内,1000,400\n松花堂,1800,900\n")
 	s.answers(t, map[string]string{"廃棄件数": "2", "2021年より2022年の注文金額が減った得意先": "T1,10,5,-5,-50"})
 	for _, question := range []string{"松花堂っていくら？", "2022年12月に注文がない得意先は何社ある？"} {
 		s.ask(t, question).is(t, want{status: subjects.NeedsInput})
 	}
+}
+
+func TestAFigureByAGroupIsNoListOfRows(t *testing.T) {
+	t.Parallel()
+	var rows strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&rows, "%d,2022-03-%02d,%s,%d\n", i+1, 1+i%31, []string{"Ferrous,10", "Copper,12"}[i%2], 100+i)
+	}
+	dir := t.TempDir()
+	writeAll(t, dir, "loads.csv", "load_no,weighed_on,metal,docks,weight_kg\n"+rows.String())
+	s := start(t, dir, "agents: {loads: {kind: files, path: loads.csv, columns: {docks: {role: label}}}}")
+	s.declines(t, map[string]string{"Weight by metal in March 2022": "average", "Which metal has the most loads per dock?": "fits into"})
 }

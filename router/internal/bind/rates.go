@@ -20,6 +20,10 @@ func (p *part) checkOperation(m measure, column *subjects.ColumnCard, op subject
 	case op == "":
 		refusal = p.ask("%s は足し合わせられません。平均・最大・最小のどれを求めますか。",
 			"%s does not add up. Do you want its average, its maximum or its minimum?", column.Name)
+		// A person's weight has no total, and that of a load has.
+		if !column.Ratio && meaning.ConceptOfColumn(column).Name == "weight" {
+			instead = append(instead, subjects.OpSum)
+		}
 	case op == subjects.OpSum && column.Ratio:
 		refusal = p.ask("%s は率や水準で、足し合わせられません。", "%s is a rate, and has no total.", column.Name)
 	case m.role == subjects.RoleAmount && column.Role == subjects.RoleBalance && column.Declared:

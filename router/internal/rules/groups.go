@@ -37,7 +37,7 @@ func (p *parser) readGroups() {
 			if one := p.step(next, -1); one.is(number) && p.text(one) == "1" {
 				use(one)
 			}
-		case t.style == timesEach && next.isLabel() && next.column.Type.Numeric() && lang.Plural(p.text(next)) == lang.Spoken(ownName(next.column)):
+		case t.style == timesEach && next.column != nil && next.column.Type.Numeric() && lang.Plural(p.text(next)) == lang.Spoken(ownName(next.column)):
 			continue // "Rides per dock" divides by the docks, and makes no group of each number of them.
 		case len(marked) == 0 && next.is(tableName):
 			// An average per order is the plain average of the rows.

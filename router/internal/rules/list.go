@@ -66,7 +66,7 @@ func (p *parser) listsRows(trending bool) bool {
 func (p *parser) groupsManyRows(trending bool) bool {
 	table := p.family.Table()
 	ofEvents := (table.NameColumn == "" || len(p.periods) > 0) && !meaning.IsSeries(table) && len(p.columns(meaning.IsTime)) > 0 && table.Rows > shortList
-	return ofEvents && !trending && !p.hasKind(listing) && slices.ContainsFunc(p.groups, func(t *token) bool { return t.isLabel() && !t.column.Unique })
+	return ofEvents && !trending && !p.hasKind(listing) && slices.ContainsFunc(p.groups, func(t *token) bool { return t.kind == columnName && !t.column.Unique })
 }
 
 // shortList is the most rows that a reader takes in at a glance.
