@@ -89,7 +89,7 @@ func TestAFigureByAGroupIsNoListOfRows(t *testing.T) {
 	t.Parallel()
 	var rows strings.Builder
 	for i := range 60 {
-		fmt.Fprintf(&rows, "%d,2022-03-%02d,%s,%d\n", i+1, 1+i%31, []string{"Ferrous,10", "Copper,12"}[i%2], 100+i)
+		fmt.Fprintf(&rows, "%d,2022-03-%02d,%s,%d\n", i+1, 1+i%10, []string{"Ferrous,10", "Copper,12"}[i%2], 100+i)
 	}
 	dir := t.TempDir()
 	writeAll(t, dir, "loads.csv", "load_no,weighed_on,metal,docks,weight_kg\n"+rows.String())

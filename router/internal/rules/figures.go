@@ -110,16 +110,17 @@ func (p *parser) countRecords(t, target *token) {
 	if target != nil && target.isFigure() && target.column.Unit == t.unit {
 		return
 	}
-	if adjoins := target == p.step(t, -1) && t.joined == unknown; adjoins && target.isLabel() {
+	switch adjoins := target == p.step(t, -1) && t.joined == unknown; {
+	case adjoins && target.isLabel():
 		p.countValues(target)
 		return
-	} else if adjoins && target.isFigure() && meaning.NatureOf(target.column) == meaning.Money {
+	case adjoins && target.isFigure() && meaning.NatureOf(target.column) == meaning.Money:
 		target.qualifies = true
 		use(target)
-	} else if adjoins && target.isFigure() && p.headLast() && p.isShortForTable(target) {
+	case adjoins && target.isFigure() && p.headLast() && p.isShortForTable(target):
 		target.qualifies = true // 廃棄件数 counts the rows of 廃棄記録, and not its 廃棄数.
 		use(target)
-	} else if adjoins && target.isFigure() && p.headLast() {
+	case adjoins && target.isFigure() && p.headLast():
 		return // 感染者の件数 is the figure itself.
 	}
 	p.figureOf(t, nil).apply(subjects.OpCount)
