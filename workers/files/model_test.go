@@ -88,8 +88,8 @@ func TestAModelsSQLAddsUpNoBalanceOrRateAndKeepsUnits(t *testing.T) {
 		`SELECT SUM("人口(千人)") AS n FROM towns WHERE 年 = 2015`:                               "340千人",
 		`SELECT 年, SUM(t."人口(千人)") FROM towns t GROUP BY 1 ORDER BY 1`:                      "2010,350千人",
 		`SELECT SUM(CASE WHEN 年 = 2015 THEN "人口(千人)" ELSE 0 END) FROM towns`:                "340千人",
-		`SELECT SUM("人口(千人)") * 1000 FROM towns WHERE 年 = (SELECT MAX(年) FROM towns)`:       "340000",
-		`SELECT "人口(千人)" FROM (SELECT "人口(千人)" * 1000 AS "人口(千人)" FROM towns) ORDER BY 1`:   "40000",
+		`SELECT SUM("人口(千人)") * 1000 FROM towns WHERE 年 = (SELECT MAX(年) FROM towns)`:       "340000人",
+		`SELECT "人口(千人)" FROM (SELECT "人口(千人)" * 1000 AS "人口(千人)" FROM towns) ORDER BY 1`:   "40000人",
 		`SELECT MAX("高齢化率(%)"), COUNT("高齢化率(%)"), SUM("高齢化率(%)") / COUNT(*) > 0 FROM towns`: "40%,4,true",
 		`SELECT * FROM towns`: "青浜,2010,100千人,30%",
 	}, map[string]string{
