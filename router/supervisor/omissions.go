@@ -149,11 +149,11 @@ func (w work) usesAny(named map[string][]string) bool {
 
 var picksOne = lexicon.Class("asks-one")
 
-// doubtsAbout says what a plan has that the question may not ask for.
-func (r request) doubtsAbout(p plan.Plan) (faults []fault) {
+// doubtsAbout says what a plan has that the question may not ask for. omitted is what it is known to leave out.
+func (r request) doubtsAbout(p plan.Plan, omitted []fault) (faults []fault) {
 	queries := queriesOf(p)
 	if len(queries) == 1 && hasOnlyQueries(p) {
-		faults = r.doubtDates(queries[0])
+		faults = r.doubtDates(queries[0], omitted)
 	}
 	mayRank := r.ranks() || len(lang.Numbers(withoutDates(r.question))) > 0
 	mayPickOne := picksOne.In(r.question.Folded) || rules.HasSuperlative(r.question)
@@ -174,7 +174,7 @@ func (r request) ranks() bool {
 }
 
 // doubtDates compares the dates of a plan's only Query with the question's.
-func (r request) doubtDates(q subjects.Query) []fault {
+func (r request) doubtDates(q subjects.Query, omitted []fault) []fault {
 	named, own := dates.Periods(r.question.Mentions), query.Periods(q)
 	isOwn := func(p subjects.Period) bool {
 		return p.From == own[0].From && (p.To == own[0].To || min(p.To, own[0].To) >= dates.AddDays(r.Clock.Today, -1))
@@ -190,7 +190,7 @@ func (r request) doubtDates(q subjects.Query) []fault {
 			other.words, other.mayInsist = named[0].Label, false
 		}
 		return []fault{other}
-	case len(named) > 0 && len(own) == 0 && !strings.Contains(string(written), `"from"`) && !writtenDay.Match(written) && len(r.omittedBy(plan.Plan{Verdict: &plan.Verdict{Query: &q}})) == 0:
+	case len(named) > 0 && len(own) == 0 && !strings.Contains(string(written), `"from"`) && !writtenDay.Match(written) && len(omitted) == 0:
 		return []fault{{complaint: fmt.Sprintf("the question speaks of %s, and the query has no dates", named[0].Label), mayInsist: true}}
 	default:
 		return nil

@@ -120,7 +120,8 @@ func (v *review) checkWhole(next plan.Plan) (plan.Plan, error) {
 	if len(next.Tasks) == 0 && len(queriesOf(next)) == 0 {
 		return next, nil
 	}
-	faults := slices.Concat(v.omittedBy(next), v.doubtsAbout(next))
+	omitted := v.omittedBy(next)
+	faults := slices.Concat(omitted, v.doubtsAbout(next, omitted))
 	isNew := slices.ContainsFunc(faults, func(f fault) bool { return !slices.Contains(v.told, f) })
 	firm := slices.IndexFunc(faults, func(f fault) bool { return !f.mayInsist })
 	if !isNew && firm < 0 {
