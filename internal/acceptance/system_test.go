@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -153,6 +154,16 @@ type want struct {
 	says, omits   []string
 }
 
+var loopbackPort = regexp.MustCompile(`127\.0\.0\.1:\d+`)
+
+// mentions reports whether an answer has some text. A figure does not count inside the random port of a test's server.
+func (a answer) mentions(text string) bool {
+	if strings.Trim(text, "0123456789") == "" {
+		return strings.Contains(loopbackPort.ReplaceAllString(a.Text, "server"), text)
+	}
+	return strings.Contains(a.Text, text)
+}
+
 func (a answer) is(t *testing.T, w want) {
 	t.Helper()
 	if w.status == "" {
@@ -161,7 +172,7 @@ func (a answer) is(t *testing.T, w want) {
 	wrong := a.Status != w.status || (w.agents != "" && a.agents() != w.agents) || (w.table != "" && a.table() != w.table) ||
 		(w.warning != "" && !a.warns(w.warning)) ||
 		slices.ContainsFunc(w.says, func(text string) bool { return !strings.Contains(a.Text, text) }) ||
-		slices.ContainsFunc(w.omits, func(text string) bool { return strings.Contains(a.Text, text) })
+		slices.ContainsFunc(w.omits, a.mentions)
 	if wrong {
 		t.Errorf("%s\n got: %s [%s] %.300s\nwant: %+v\n%.700s", a.Question, a.Status, a.agents(), a.table(), w, a.Text)
 	}
